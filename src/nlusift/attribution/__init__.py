@@ -1,0 +1,1 @@
+"""From a model and its errors to word attributions."""

@@ -1,0 +1,1 @@
+"""Utterances, words, corpora, file formats and run records. Free of torch."""

@@ -1,0 +1,43 @@
+"""An utterance and its labels."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Target = Literal["intent", "domain"]
+"""The label that a model's class head predicts, and so the class of its word scores."""
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A typed span of an utterance's text, in character offsets."""
+
+    type: str
+    start: int
+    end: int
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """A text as the user gave it, with whatever labels it has. `extra` holds the fields that pass through."""
+
+    text: str
+    intent: str | None = None
+    domain: str | None = None
+    slots: tuple[Slot, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def label(self, target: Target) -> str | None:
+        return self.domain if target == "domain" else self.intent
+
+    def value(self, slot: Slot) -> str:
+        return self.text[slot.start : slot.end]
+
+
+def fingerprint(rows: Iterable[Utterance]) -> str:
+    """A hash of the rows' texts and labels, in order."""
+    content = [(row.text, row.intent, row.domain, [(s.type, s.start, s.end) for s in row.slots]) for row in rows]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()

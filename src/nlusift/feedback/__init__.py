@@ -1,0 +1,1 @@
+"""From interaction logs to weak labels and defect rates; the traffic simulator."""

@@ -1,0 +1,1 @@
+"""Per-utterance counts, and the metrics made of them."""

@@ -1,0 +1,47 @@
+"""The metrics, from per-utterance counts."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+LOWER_IS_BETTER = frozenset({"semer"})
+SLOT_METRICS = ("slot_f1", "sentence_acc", "semer")
+
+_ACCURACIES = {
+    "intent_acc": "intent_right",
+    "intent_acc_any": "intent_any_right",
+    "domain_acc": "domain_right",
+    "sentence_acc": "sentence_right",
+}
+
+
+def weighted_score(metric: str, counts: pl.DataFrame, weights: Array) -> Array:
+    """A metric under each row of `weights`, [samples, utterances], which says how often each utterance counts."""
+
+    def total(column: str, rows: NDArray[np.bool_] | slice = slice(None)) -> Array:
+        return weights[:, rows] @ counts[column].to_numpy().astype(np.float64)[rows]
+
+    utterances = weights.sum(axis=1)
+    if metric == "slot_f1":
+        slots = total("slots_gold") + total("slots_predicted")
+        return np.divide(2 * total("slots_right"), slots, out=np.ones_like(slots), where=slots > 0)
+    if metric == "semer":
+        # (I + D + S) / (C + D + S) within each gold domain, then domains weighted by their utterances.
+        weighted = np.zeros_like(utterances)
+        for domain in counts["domain"].unique().sort():
+            rows = (counts["domain"] == domain).to_numpy()
+            rate = total("semer_errors", rows) / np.maximum(total("semer_labels", rows), 1e-12)
+            weighted += weights[:, rows].sum(axis=1) * rate
+        return np.asarray(weighted / utterances)
+    return np.asarray(total(_ACCURACIES[metric]) / utterances)
+
+
+def score(metric: str, counts: pl.DataFrame) -> float:
+    return float(weighted_score(metric, counts, np.ones((1, len(counts))))[0])
+
+
+def applicable(*, slots: bool, domains: bool, multi_intent: bool) -> list[str]:
+    """The metrics that mean something for a system and a test set."""
+    return ["intent_acc", *["intent_acc_any"] * multi_intent, *["domain_acc"] * domains, *SLOT_METRICS * slots]

@@ -1,0 +1,1 @@
+"""Statistics, tables and pages, made from run records alone."""

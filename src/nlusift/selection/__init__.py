@@ -1,0 +1,1 @@
+"""From word scores and a pool to picks."""

@@ -1,0 +1,1 @@
+"""SparseEmb, its controls, and sanitisation."""

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not os.environ.get("NLUSIFT_DATA"):
+        pytest.skip("NLUSIFT_DATA is not set")
+
+
+@pytest.fixture
+def real_data():
+    return Path(os.environ["NLUSIFT_DATA"])
