@@ -4,11 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pydantic import PositiveInt
+
 from nlusift.data.utterance import Utterance
 from nlusift.settings import Settings
 
 SOURCE_FIELD = "source_row"
 """The extra field by which rewrites of one utterance name it, so that statistics can resample them together."""
+
+TRAFFIC = "traffic"
+"""The name of the pool that is mined from simulated traffic."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,31 @@ class Corpus:
     """The size of the paper's base set, where it names one."""
     notes: tuple[str, ...] = ()
     """What every figure from this corpus must say, such as that it is synthetic."""
+    has_tail: bool = False
+    """Whether splitting adds the test set `tail`, which depends on the base set."""
+    deduplicate: bool = False
+    """Whether splitting keeps duplicates out of the pool. The papers' corpora are taken as they are."""
 
 
 class DatasetSettings(Settings, ABC):
     name: str
+    picks: PositiveInt | None = None
+    """How many rows a selection picks unless told otherwise: the paper's number, where it names one."""
+
+    @property
+    def pool_name(self) -> str:
+        """Which pool is in use, where the corpus has a choice. For `TRAFFIC`, mine the split's pool before using it."""
+        return ""
+
+    @property
+    def has_pool(self) -> bool:
+        """Whether the corpus brings a pool, so that there is one even when all of `train` is the base set."""
+        return False
+
+    @property
+    def may_have_slots(self) -> bool:
+        """False where it is known, before loading, that no row has a slot."""
+        return True
 
     @abstractmethod
     def load(self) -> Corpus: ...

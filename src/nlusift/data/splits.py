@@ -1,0 +1,100 @@
+"""From a corpus to one seed's base set, pool, validation set and test sets."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import PositiveInt, model_validator
+
+from nlusift.data.corpus import Corpus
+from nlusift.data.utterance import Utterance
+from nlusift.data.words import words
+from nlusift.errors import UserError
+from nlusift.settings import Settings
+
+
+class SplitSettings(Settings):
+    name: Literal["all", "base"] = "all"
+    size: PositiveInt | None = None
+    """The base set's rows; by default the paper's number, else half of the training rows."""
+
+    @model_validator(mode="after")
+    def _size_needs_base(self) -> Self:
+        if self.name == "all" and self.size is not None:
+            raise ValueError("split=all trains on every row, so it takes no split.size. Use split=base.")
+        return self
+
+
+@dataclass(frozen=True)
+class Split:
+    base: Sequence[Utterance]
+    pool: Sequence[Utterance]
+    valid: Sequence[Utterance]
+    tests: Mapping[str, Sequence[Utterance]]
+
+
+def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
+    """Draw the base set. It depends on the training rows, its size and the seed, so a seed's arms share it."""
+    base, pool = corpus.train, corpus.pool
+    rest: list[Utterance] = []
+    if settings.name == "base":
+        size = settings.size or corpus.base_size or math.ceil(len(base) / 2)
+        if size > len(base):
+            raise UserError(f"split.size={size} is more than the {len(base):,} training rows. Give a smaller size.")
+        base, rest = partition(base, size, seed, duplicates_together=corpus.deduplicate)
+    if pool is None:
+        pool = unseen(rest, [corpus.valid, *corpus.tests.values()]) if corpus.deduplicate else rest
+    tail = {"tail": rarest_third(corpus.tests["test"], base)} if corpus.has_tail else {}
+    return Split(base, pool, corpus.valid, {**corpus.tests, **tail})
+
+
+def partition(
+    rows: Sequence[Utterance], size: int, seed: int, *, duplicates_together: bool = False
+) -> tuple[list[Utterance], list[Utterance]]:
+    """A stratified sample of `size` rows that has every class if it can, and the other rows; both in their old order.
+
+    Keeping duplicates together can make the sample miss `size` by a few rows.
+    """
+    groups: dict[str | int, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        groups[wording(row.text) if duplicates_together else index].append(index)
+    # Of Python's random functions, only `random()` is promised to give the same numbers in every version.
+    draw = random.Random(seed).random
+    classes: dict[tuple[str | None, str | None], list[list[int]]] = defaultdict(list)
+    for group in sorted(groups.values(), key=lambda _: draw()):
+        classes[rows[group[0]].domain, rows[group[0]].intent].append(group)
+    # Each class's groups are spread evenly over [0, 1), so every prefix of the queue is stratified.
+    queue = []
+    for members in classes.values():
+        offset = draw()
+        queue += [((rank + offset) / len(members) if rank else -1, group) for rank, group in enumerate(members)]
+    taken: set[int] = set()
+    for place, group in sorted(queue):
+        if len(taken) + len(group) <= size or (place < 0 and len(classes) <= size) or not taken:
+            taken.update(group)
+    return [row for i, row in enumerate(rows) if i in taken], [row for i, row in enumerate(rows) if i not in taken]
+
+
+def wording(text: str) -> str:
+    """What duplicates share: their words, whatever the case, spacing and punctuation."""
+    return " ".join(words(text)) or text.strip()
+
+
+def unseen(rows: Iterable[Utterance], others: Iterable[Iterable[Utterance]]) -> list[Utterance]:
+    """The rows that duplicate neither an earlier row nor any of the others."""
+    known = {wording(row.text) for part in others for row in part}
+    first: dict[str, Utterance] = {}
+    for row in rows:
+        first.setdefault(wording(row.text), row)
+    return [row for key, row in first.items() if key not in known]
+
+
+def rarest_third(rows: Sequence[Utterance], base: Iterable[Utterance]) -> list[Utterance]:
+    """The third of the rows whose words are rarest in `base`, by the mean logarithm of their counts plus one."""
+    counts = Counter(word for row in base for word in words(row.text))
+    logs = [[math.log1p(counts[word]) for word in words(row.text)] for row in rows]
+    order = sorted(range(len(rows)), key=lambda index: math.fsum(logs[index]) / max(len(logs[index]), 1))
+    return [rows[index] for index in sorted(order[: math.ceil(len(rows) / 3)])]
