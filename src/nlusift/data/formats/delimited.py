@@ -1,0 +1,150 @@
+"""CSV and TSV. Every cell is text: `NA` is a word, and `007` is not `7`."""
+
+import collections
+import csv
+import io
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from nlusift.data.atomic import atomic
+from nlusift.data.formats.base import BATCH_ROWS, broken
+from nlusift.data.formats.columns import Columns
+from nlusift.data.formats.grid import HEAD_ROWS, header_index, roles_named, table_of
+from nlusift.data.formats.records import json_text
+from nlusift.data.formats.streams import MAX_LINE, blocks, suffix
+from nlusift.data.formats.table import NUMBER, Table, cells_by_column
+from nlusift.data.utterance import Utterance
+
+_ONE_COLUMN = "\x1f"
+_DELIMITERS = (_ONE_COLUMN, ",", ";", "\t", "|")
+
+# A spreadsheet runs a cell that starts like this, unless an apostrophe leads it. Apostrophes that are already there
+# count as part of the start, so that taking one off always gives the text back.
+_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
+_NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
+
+csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
+
+
+class Delimited(Table):
+    name = "CSV"
+    suffixes = (".csv", ".tsv", ".tab")
+
+    def claims(self, path: Path) -> bool:
+        """Excel saves "Unicode Text" as a tab-separated `.txt`."""
+        if suffix(path) != ".txt" or not path.is_file():
+            return False
+        return any(len(cells) > 1 and roles_named(cells, Columns()) for cells in _head(_start(path), "\t")[:5])
+
+    def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
+        start = _start(path)
+        if not start.strip():
+            return
+        delimiter = max(_DELIMITERS, key=lambda each: _fit(_head(start, each), columns))
+        rows = _rows(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path))
+        *_, (line, header) = itertools.islice(rows, header_index(_head(start, delimiter), columns) + 1)
+        header = _unguarded(pl.DataFrame({"name": header}))["name"].to_list()
+        width = len(header)
+        while True:
+            numbers, cells = [], []
+            for number, row in itertools.islice(rows, BATCH_ROWS):
+                numbers.append(number)
+                cells += row if len(row) == width else _fitted(row, width, path, number)
+            grid = pl.DataFrame([pl.Series(str(index), cells[index::width], pl.String) for index in range(width)])
+            grid = _unguarded(grid).with_columns(pl.Series(NUMBER, numbers, pl.Int64))
+            yield table_of(grid, header, path, line, self.unit)
+            if len(numbers) < BATCH_ROWS:
+                return
+
+    def write(self, rows: Sequence[Utterance], path: Path) -> None:
+        cells = {name: [_cell(value) for value in values] for name, values in cells_by_column(rows).items()}
+        write_csv(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), path)
+
+
+FORMAT = Delimited()
+
+
+def write_csv(frame: pl.DataFrame, path: Path) -> None:
+    """Write a table, atomically, so that a spreadsheet runs none of its text as a formula."""
+    names = _guarded(pl.DataFrame({"name": frame.columns}, schema={"name": pl.String}))["name"]
+    safe = _guarded(frame.cast({pl.Categorical: pl.String})).rename(dict(zip(frame.columns, names, strict=True)))
+    # A spreadsheet in a locale that splits at semicolons would find a formula after one, were the cell not quoted.
+    hidden = any(column.str.contains(r"[;\t,]\s*[=+\-@]").any() for column in safe.select(pl.col(pl.String)))
+    with atomic(path) as draft:
+        separator = "\t" if suffix(path) in (".tsv", ".tab") else ","
+        safe.write_csv(draft, separator=separator, quote_style="non_numeric" if hidden else "necessary")
+
+
+def read_csv(path: Path) -> pl.DataFrame:
+    """A whole table, with `write_csv`'s guard undone. Every column is text, and an empty cell is null."""
+    batches = [batch.drop(NUMBER) for batch in FORMAT.batches(path, Columns())]
+    return pl.concat(batches) if batches else pl.DataFrame()
+
+
+def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col(pl.String)
+    runs = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)
+    return frame.with_columns(pl.when(runs).then(text.str.replace("^", "'")).otherwise(text))
+
+
+def _unguarded(frame: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col(pl.String)
+    return frame.with_columns(pl.when(text.str.contains(f"^'{_FORMULA}")).then(text.str.slice(1)).otherwise(text))
+
+
+def _cell(value: Any) -> str | None:
+    return value if value is None or isinstance(value, str) else json_text(value).strip('"')
+
+
+def _start(path: Path) -> str:
+    return next((block for _, block in blocks(path, newline="")), "")
+
+
+def _head(start: str, delimiter: str) -> list[list[str]]:
+    return list(itertools.islice(csv.reader(io.StringIO(start[:MAX_LINE], newline=""), delimiter=delimiter), HEAD_ROWS))
+
+
+def _fit(head: list[list[str]], columns: Columns) -> tuple[int, bool, int]:
+    """How much a delimiter makes a file's first rows look like a table."""
+    header = head[header_index(head, columns)]
+    alike = sum(len(cells) == len(header) for cells in head)
+    return roles_named(header, columns), len(header) > 1, alike
+
+
+def _reader(path: Path, delimiter: str, *, quoted: bool) -> Any:
+    lines = itertools.chain.from_iterable(io.StringIO(block, newline="") for _, block in blocks(path, newline=""))
+    return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True)
+
+
+def _is_quoted(path: Path) -> bool:
+    """Spreadsheets quote TSV cells and scripts seldom do. One stray quotation mark shows that they are all just text."""
+    if any(block.startswith('"') or '\t"' in block or '\n"' in block for _, block in blocks(path)):
+        try:
+            collections.deque(_reader(path, "\t", quoted=True), maxlen=0)
+        except csv.Error:
+            return False
+    return True
+
+
+def _rows(path: Path, delimiter: str, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+    reader, line = _reader(path, delimiter, quoted=quoted), 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        cause = 'a quoted cell is not closed where it should be. Close it, and double each " inside it.'
+        raise broken(path, line, cause) from None
+
+
+def _fitted(cells: list[str], width: int, path: Path, line: int) -> list[str]:
+    if any(cell.strip() for cell in cells[width:]):
+        cause = (
+            f"{len(cells)} cells under a header of {width}. Put quotation marks around a cell that has the delimiter."
+        )
+        raise broken(path, line, cause)
+    return cells[:width] + [""] * (width - len(cells))

@@ -1,0 +1,80 @@
+"""From what a user types for `FILES` to the files themselves."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from nlusift.data.formats import plain, seq
+from nlusift.data.formats.base import find_format
+from nlusift.data.formats.hub import FORMAT as HUB
+from nlusift.errors import UserError
+
+
+def _named(value: Any) -> Any:
+    """Check the shape here, where one sentence can say what is wrong with it."""
+    names = value if isinstance(value, list | tuple) else [value]
+    if not names or not all(isinstance(name, str | os.PathLike) and str(name).strip() for name in names):
+        raise ValueError(f"Expected a file, a folder, a pattern or a list of them, not {value!r}.")
+    return value
+
+
+Files = Annotated[str | Path | Sequence[str | Path], BeforeValidator(_named)]
+"""A file, a folder, a pattern, `hf:OWNER/NAME`, or several of them: `a,b`, `[a,b]` or a Python list."""
+
+
+def expand(files: Files) -> list[Path]:
+    """The files meant, each once: in the order given, and by name within a folder or a pattern."""
+    names = [files] if isinstance(files, str | Path) else files
+    unique: dict[Path, Path] = {}
+    for name in names:
+        for path in _expand(str(name)):
+            unique.setdefault(path.resolve(), path)
+    return list(unique.values())
+
+
+def _expand(name: str) -> list[Path]:
+    if not name.strip():
+        raise UserError("A file's name is empty. Give a file, a folder or a pattern.")
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for `~$book.xlsx`)
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a list too long to be one name)
+        return [_whole(path)]
+    if os.path.isdir(path):  # noqa: PTH112
+        return _data_among([path], name)
+    bracketed = name.startswith("[") and name.endswith("]")
+    if bracketed or "," in name:
+        parts = re.findall(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]+))\s*(?:,|$)""", name[1:-1] if bracketed else name)
+        if items := ["".join(part).strip() for part in parts]:
+            return [found for item in items for found in (_expand(item) if item != name else [])]
+    if HUB.claims(path):
+        return [path]
+    if matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207 (the pattern may be absolute)
+        return _data_among([Path(match) for match in matches], name)
+    raise UserError(f"{name}: no such file or folder. Check the name; the working folder is {Path.cwd()}.")
+
+
+def _whole(path: Path) -> Path:
+    """One of a seq.in folder's files stands for the folder."""
+    return path.parent if path.name in seq.FILES and seq.FORMAT.claims(path.parent) else path
+
+
+def _data_among(paths: list[Path], name: str) -> list[Path]:
+    known = {path: found for top in paths for path in _walk(top) if (found := find_format(path))}
+    data = [path for path, found in known.items() if found.holds_utterances(path)]
+    if not data:
+        raise UserError(f"{name} holds no file of utterances in a known format. Name the files themselves.")
+    # Beside real tables, a folder's plain text is a README or a list of requirements.
+    return [path for path in data if known[path] is not plain.FORMAT or path in paths] or data
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if not path.is_dir() or seq.FORMAT.claims(path):
+        yield _whole(path)
+        return
+    for child in sorted(path.iterdir()):
+        if not child.name.startswith((".", "~$", "__")):  # hidden files, Excel's locks, __MACOSX
+            yield from _walk(child)

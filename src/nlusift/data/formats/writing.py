@@ -1,0 +1,59 @@
+"""Utterances to a file of any format, with an account of what the format could not hold."""
+
+import gzip
+import logging
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from nlusift.data.atomic import atomic
+from nlusift.data.formats import seq
+from nlusift.data.formats.base import Format, formats
+from nlusift.data.formats.columns import Columns
+from nlusift.data.formats.losses import losses
+from nlusift.data.formats.streams import suffix
+from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+
+def check_writable(path: Path) -> Format:
+    """The format that `path` would be written in. Call it before long work, to refuse a wrong name early."""
+    writable = {name: each for each in formats() if each.writable for name in each.suffixes}
+    if suffix(path) in writable and not path.is_dir():
+        return writable[suffix(path)]
+    if path.suffix and not path.is_dir():
+        raise UserError(
+            f"Cannot write {path}. End its name in {', '.join(writable)}, or in nothing for a seq.in folder."
+        )
+    if path.is_file() or (path.is_dir() and any(child.name not in seq.FILES for child in path.iterdir())):
+        raise UserError(f"{path} exists, and a seq.in folder would replace it. Give a new folder's or a file's name.")
+    return seq.FORMAT
+
+
+def write_utterances(rows: Iterable[Utterance], path: Path) -> list[str]:
+    """Write the rows in the format that the suffix names, whole or not at all; no suffix makes a seq.in folder.
+
+    Returns a sentence for each kind of thing that the format could not hold, and logs them as warnings. They are found
+    by reading the file back, so they are true of any format.
+    """
+    rows = list(rows)
+    found = check_writable(path)
+    with atomic(path.resolve() if found is seq.FORMAT else path) as draft:
+        loose = draft.with_suffix("") if suffix(path) and path.suffix.lower() == ".gz" else draft
+        try:
+            found.write(rows, loose)
+            lost = losses(rows, [row for _, row in found.read(loose, Columns())])
+        except (ValueError, UserError) as error:
+            cause = str(error).replace(str(loose), str(path))
+            raise UserError(
+                f"{path}: {found.name} cannot hold these rows: {cause} JSONL can. Nothing was written."
+            ) from None
+        if loose != draft:
+            with loose.open("rb") as source, gzip.GzipFile(draft, "wb", mtime=0) as packed:
+                shutil.copyfileobj(source, packed)
+    sentences = [f"{path}: {loss}" for loss in lost]
+    for sentence in sentences:
+        logger.warning(sentence)
+    return sentences
