@@ -1,0 +1,134 @@
+"""Each group's figure for each test set and metric, and its differences from its controls."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nlusift.metrics import scores
+from nlusift.report.groups import BASELINE, Group, control_of
+from nlusift.report.paper import Paper, paper_for
+from nlusift.report.runs import Run
+from nlusift.report.statistics import ALPHA, Difference, Sample, holm, influence, paired
+
+CONTROLS = (BASELINE, "random", "frequency")
+VOCABULARY = "useful_vocab"
+CORPUS = "corpus"
+"""The test set under which a corpus's own statistics are recorded. They are counts, not fractions."""
+
+RELATIVE = {"semer_relative": "semer", "defect_rate_relative": "defect_rate"}
+"""Metrics that are also given as a change relative to the baseline."""
+
+LOWER_IS_BETTER = {*scores.LOWER_IS_BETTER, *RELATIVE, *RELATIVE.values(), VOCABULARY}
+
+
+@dataclass(frozen=True)
+class Contrast:
+    difference: Difference
+    p_holm: float | None
+
+    @property
+    def significant(self) -> bool:
+        return self.p_holm is not None and self.p_holm < ALPHA
+
+
+@dataclass
+class Estimate:
+    """One line of the summary."""
+
+    group: Group
+    test_set: str
+    metric: str
+    by_seed: dict[int, float]
+    paper: Paper | None
+    contrasts: dict[str, Contrast] = field(default_factory=dict)
+    """By the control's arm."""
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(list(self.by_seed.values())))
+
+    @property
+    def sd(self) -> float | None:
+        return float(np.std(list(self.by_seed.values()), ddof=1)) if len(self.by_seed) > 1 else None
+
+    @property
+    def stand_in(self) -> bool:
+        """Whether its data, model or sizes are other than those behind the paper's figure."""
+        return self.paper is not None and not self.paper.is_exact(self.group)
+
+    @functools.cached_property
+    def figure(self) -> float | None:
+        """The paper's."""
+        return self.paper.values(self.group).get(self.test_set, {}).get(self.metric) if self.paper else None
+
+
+def estimate(groups: Sequence[Group], table: str | None) -> list[Estimate]:
+    estimates = []
+    for group in groups:
+        paper = paper_for(group, table)
+        values = _values(group, control_of(group, BASELINE, groups))
+        estimates += [Estimate(group, *key, by_seed, paper) for key, by_seed in values.items()]
+    claimed = {claim.against for row in estimates if row.paper for claim in row.paper.claims}
+    _add_contrasts(estimates, groups, [*CONTROLS, *sorted(claimed.difference(CONTROLS))])
+    return estimates
+
+
+def _values(group: Group, baseline: Group | None) -> dict[tuple[str, str], dict[int, float]]:
+    values: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    for seed, run in group.runs.items():
+        for test_set, metrics in run.record.metrics.items():
+            for metric, value in metrics.items():
+                values[test_set, metric][seed] = value
+        if run.record.useful_vocab is not None:
+            values["test", VOCABULARY][seed] = run.record.useful_vocab
+    controls = _values(baseline, None) if baseline else {}
+    for relative, metric in RELATIVE.items():
+        for key in [key for key in controls if key[1] == metric and key in values]:
+            control = {seed: value for seed, value in controls[key].items() if seed in values[key]}
+            if total := sum(control.values()):
+                unit = total / len(control)
+                values[key[0], relative] = {seed: (values[key][seed] - value) / unit for seed, value in control.items()}
+    return dict(values)
+
+
+def _add_contrasts(estimates: Sequence[Estimate], groups: Sequence[Group], arms: Sequence[str]) -> None:
+    """Set each estimate against its controls. Holm's family is a table's arms, for one metric and one control."""
+
+    @functools.cache
+    def sample(group: Group, seed: int, test_set: str, metric: str) -> Sample | None:
+        return _sample(group.runs[seed], test_set, metric) if seed in group.runs else None
+
+    controls = {(group, arm): control_of(group, arm, groups) for group in groups for arm in arms}
+    families: dict[tuple[str, ...], list[tuple[Estimate, Difference]]] = defaultdict(list)
+    for row in estimates:
+        for arm in arms:
+            control = controls[row.group, arm]
+            if control is None or not _is_control(control, row.group):
+                continue
+            metric = RELATIVE.get(row.metric, row.metric)
+            both = ([sample(side, seed, row.test_set, metric) for side in (row.group, control)] for seed in row.by_seed)
+            pairs = [(ours, theirs) for ours, theirs in both if ours and theirs]
+            if pairs and (row.metric not in RELATIVE or any(theirs.score for _, theirs in pairs)):
+                difference = paired(*zip(*pairs, strict=True), relative=row.metric in RELATIVE)
+                families[arm, row.group.block, row.test_set, row.metric].append((row, difference))
+    for (arm, *_), family in families.items():
+        corrected = iter(holm([difference.p for _, difference in family if difference.p is not None]))
+        for row, difference in family:
+            row.contrasts[arm] = Contrast(difference, None if difference.p is None else next(corrected))
+
+
+def _is_control(control: Group, group: Group) -> bool:
+    """Nothing is a control for the baseline, and `frequency` is one only for arms that prune."""
+    prunes = any(run.record.useful_vocab not in (None, 1) for run in group.runs.values())
+    return group.arm != BASELINE and (control.arm != "frequency" or prunes)
+
+
+def _sample(run: Run, test_set: str, metric: str) -> Sample | None:
+    if test_set not in run.counts or metric not in run.record.metrics.get(test_set, {}):
+        return None
+    counts = run.counts[test_set]
+    rows = run.record.data_hashes.get(test_set), counts["source"].to_numpy().tobytes()
+    return Sample(run.record.metrics[test_set][metric], influence(metric, counts), rows)

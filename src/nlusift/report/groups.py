@@ -1,0 +1,133 @@
+"""Which runs may be averaged, and which may be paired."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nlusift.data.record import Cell
+from nlusift.report.runs import Run
+
+BASELINE = "none"
+
+_WITHOUT_EFFECT = ("seed", "runtime", "tracking", "launcher", "selection.n")
+"""Settings that say how a job ran, not what it computed; and the budget, which the cell holds resolved."""
+
+_METHODS = ("selection.", "attribution.", "sparsity.")
+"""The settings in which arms differ. All the others are an arm's context, which it shares with its controls."""
+
+_ARM_ORDER = (BASELINE, "random", "margin", "frequency", "no_penalty", "unknown_vector")
+
+
+@dataclass(eq=False)
+class Group:
+    """Runs whose settings differ in the seed alone: one row of a table."""
+
+    cell: Cell
+    settings: dict[str, Any]
+    runs: dict[int, Run] = field(default_factory=dict)
+    variant: dict[str, Any] = field(default_factory=dict)
+    """The settings that tell this group from others which would otherwise look the same."""
+    repeats: int = 0
+    """Further runs of a seed that it already has, which are not counted again."""
+
+    @property
+    def arm(self) -> str:
+        return plain(self.cell.arm)
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if not key.startswith(_METHODS)}
+
+    @property
+    def block(self) -> str:
+        """What the arms that stand in one table have in common."""
+        pool = self.cell.pool and f"pool {self.cell.pool}"
+        parts = [self.cell.dataset, self.cell.model, pool, self.variant_text(self.context)]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def series(self) -> str:
+        return f"{self.cell.arm} {self.variant_text(self.settings.keys() - self.context.keys())}".strip()
+
+    @property
+    def label(self) -> str:
+        return self.series if self.cell.budget is None else f"{self.series} n={self.cell.budget}"
+
+    def variant_text(self, keys: Iterable[str]) -> str:
+        return " ".join(f"{key}={_typed(self.variant[key])}" for key in sorted(self.variant.keys() & set(keys)))
+
+
+def plain(name: str) -> str:
+    """A cell's name without the swept settings that follow it, as in `slot_gated lr=0.001`."""
+    return name.partition(" ")[0]
+
+
+def group_runs(runs: Iterable[Run]) -> list[Group]:
+    """Gather the seeds of each setting, in the order of a table: by block, with the controls first."""
+    gathered: dict[Hashable, Group] = {}
+    for run in sorted(runs, key=lambda run: run.record.seed):
+        record = run.record
+        settings = dict(_flatten(record.config))
+        group = gathered.setdefault((record.cell, json.dumps(settings, sort_keys=True)), Group(record.cell, settings))
+        group.repeats += group.runs.setdefault(record.seed, run) is not run
+    groups = list(gathered.values())
+    _label(groups, lambda group: (group.cell.dataset, group.cell.model, group.cell.pool), lambda group: group.context)
+    _label(groups, lambda group: group.cell, lambda group: group.settings)
+    return sorted(groups, key=_order)
+
+
+def control_of(group: Group, arm: str, groups: Sequence[Group]) -> Group | None:
+    """The group of that arm which ran in the same context, and of several the one nearest in its own settings."""
+
+    def distance(other: Group) -> int:
+        return sum(other.settings.get(key, value) != value for key, value in group.settings.items())
+
+    candidates = sorted(
+        (
+            other
+            for other in groups
+            if other.arm == arm != group.arm
+            and (other.block, other.context) == (group.block, group.context)
+            and other.cell.budget in (None, group.cell.budget)
+        ),
+        key=distance,
+    )
+    tied = len(candidates) > 1 and distance(candidates[0]) == distance(candidates[1])
+    return candidates[0] if candidates and not tied else None
+
+
+def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in config.items():
+        if prefix + key in _WITHOUT_EFFECT:
+            continue
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _label(
+    groups: Sequence[Group], family: Callable[[Group], Hashable], settings: Callable[[Group], dict[str, Any]]
+) -> None:
+    families = defaultdict(list)
+    for group in groups:
+        families[family(group)].append(group)
+    for members in families.values():
+        values = [settings(group) for group in members]
+        for key in set().union(*values):
+            if any(own.get(key) != values[0].get(key) for own in values):
+                for group in members:
+                    group.variant[key] = group.settings.get(key)
+
+
+def _order(group: Group) -> tuple[Any, ...]:
+    arm = group.arm
+    rank = _ARM_ORDER.index(arm) if arm in _ARM_ORDER else len(_ARM_ORDER) + (arm == "all")
+    return group.block, rank, group.series, group.cell.budget or 0
+
+
+def _typed(value: object) -> str:
+    """A value as it is typed on the command line."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,85 @@
+"""The records under a folder, and the jobs that left no usable one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from nlusift.data.record import COUNTS_FILE, Cell, Record, Sweep
+from nlusift.errors import UserError
+
+
+@dataclass(frozen=True)
+class Run:
+    record: Record
+    counts: dict[str, pl.DataFrame]
+    """Per-utterance counts by test set; empty for a run that tested no model."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A job that is in no figure: it failed, never finished, or its record cannot be read."""
+
+    message: str
+    cell: Cell | None = None
+
+
+@dataclass
+class Runs:
+    finished: list[Run] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    table: str | None = None
+    scale: str | None = None
+
+
+def read_runs(folder: Path) -> Runs:
+    """Read a run's folder, a sweep's, or one that holds several sweeps."""
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Name the folder of a run or a sweep.")
+    sweeps = {place: Sweep.read(place) for place in _holding(folder, Sweep.FILE)}
+    planned = {place / job.folder: job for place, sweep in sweeps.items() for job in sweep.jobs}
+    recorded = _holding(folder, Record.FILE)
+    if not planned and not recorded:
+        raise UserError(f"{folder} holds no {Record.FILE}. Name a folder that `nlusift run` or `reproduce` wrote.")
+
+    runs = Runs(notes=[note for sweep in sweeps.values() for note in sweep.notes])
+    if folder in sweeps:
+        runs.table, runs.scale = sweeps[folder].table, sweeps[folder].scale
+    for place in sorted({*planned, *recorded}):
+        name, job = place.relative_to(folder).as_posix(), planned.get(place)
+        try:
+            record = Record.read(place) if (place / Record.FILE).exists() else None
+            if job and (record is None or (record.cell, record.seed) != (job.cell, job.seed)):
+                runs.problems.append(Problem(f"Missing: {_job(job.cell, job.seed)} ({name}).", job.cell))
+            elif record and record.status == "failed":
+                cause = (record.error or "no cause was recorded").strip().partition("\n")[0]
+                runs.problems.append(
+                    Problem(f"Failed: {_job(record.cell, record.seed)} ({name}): {cause}", record.cell)
+                )
+            elif record:
+                runs.finished.append(Run(record, _counts(place / COUNTS_FILE)))
+        except UserError as error:
+            runs.problems.append(Problem(f"Unreadable: {error}", job.cell if job else None))
+    return runs
+
+
+def _holding(folder: Path, name: str) -> list[Path]:
+    """The folders that hold a file of this name, but for hidden ones, where unfinished writes lie."""
+    places = (path.parent for path in folder.rglob(name))
+    return sorted(place for place in places if not any(p.startswith(".") for p in place.relative_to(folder).parts))
+
+
+def _job(cell: Cell, seed: int) -> str:
+    budget = "" if cell.budget is None else f"n={cell.budget}"
+    return " ".join(filter(None, [cell.dataset, cell.model, cell.pool, cell.arm, budget, f"seed {seed}"]))
+
+
+def _counts(path: Path) -> dict[str, pl.DataFrame]:
+    if not path.exists():
+        return {}
+    try:
+        parts = pl.read_parquet(path.read_bytes()).partition_by("test_set", as_dict=True)
+    except pl.exceptions.PolarsError:
+        raise UserError(f"{path} is damaged. Run the job again.") from None
+    return {str(name): counts for (name,), counts in parts.items()}

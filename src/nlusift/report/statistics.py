@@ -1,0 +1,109 @@
+"""Paired differences, with intervals that cover both the seeds and the test set.
+
+Seeds and test utterances are crossed samples. The spread of the seeds' differences is known from a few values, so
+it gets Student's t; the test set's share comes from a jackknife over source utterances. The two half-widths add in
+quadrature (Banerjee's interval), which keeps its coverage with two seeds, where Welch's and a bootstrap do not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import stdtrit
+
+from nlusift.metrics.scores import Array, weighted_score
+
+ALPHA = 0.05
+POWER = 0.8
+
+_LEVELS = np.unique([ALPHA, *np.geomspace(1, 1e-9, 400)])[::-1]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One run's score on one test set."""
+
+    score: float
+    influence: Array
+    """How far each source utterance moves the score; the squares sum to its variance over test sets."""
+    rows: object = None
+    """Equal for samples whose influences are of the same utterances, in the same order."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A mean over paired seeds. With one seed the interval covers the test set alone, and there is no p-value."""
+
+    mean: float
+    margin: float
+    """Half the width of the 95% interval."""
+    p: float | None
+    detectable: float | None
+    """The smallest true difference that so many seeds would find four times in five."""
+    seeds: int
+
+
+def influence(metric: str, counts: pl.DataFrame) -> Array:
+    """The infinitesimal jackknife of a metric, with the rewrites of one source utterance taken together."""
+    step = 1e-4
+    # Utterances with the same counts move a metric alike, so only the few distinct rows need scoring.
+    numbered = counts.drop("source").with_columns(kind=pl.struct(pl.all()).rank("dense") - 1)
+    kind = numbered["kind"].to_numpy()
+    kinds = numbered.unique("kind").sort("kind")
+    nudges = np.eye(len(kinds) + 1, len(kinds), k=-1) * step
+    scores = weighted_score(metric, kinds, np.bincount(kind) + nudges)
+    source = np.unique(counts["source"].to_numpy(), return_inverse=True)[1]
+    by_source = np.bincount(source, weights=((scores[1:] - scores[0]) / step)[kind])
+    return np.asarray(by_source * np.sqrt(len(by_source) / max(len(by_source) - 1, 1)))
+
+
+def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool = False) -> Difference:
+    """`arm - control`, or `arm / control - 1`, from samples in the same order of seeds."""
+    arm_mean, control_mean = (float(np.mean([sample.score for sample in side])) for side in (arm, control))
+    # A ratio r varies as (arm - r * control) / control does.
+    ratio, unit = (arm_mean / control_mean, control_mean) if relative else (1.0, 1.0)
+    pairs = list(zip(arm, control, strict=True))
+    by_seed = np.array([a.score - ratio * c.score for a, c in pairs]) / unit
+    by_source = [
+        (a.influence - ratio * c.influence if a.rows == c.rows else np.append(a.influence, -ratio * c.influence)) / unit
+        for a, c in pairs
+    ]
+    shared = len({sample.rows for sample in (*arm, *control)}) == 1
+    test_variance, sources = _test_variance(by_source, shared=shared), min(map(len, by_source))
+
+    def margin(level: float | Array) -> Array:
+        return np.hypot(seed_margin(by_seed, level), _t(sources, level) * np.sqrt(test_variance))
+
+    mean = (arm_mean - control_mean) / unit
+    if len(pairs) == 1:
+        return Difference(mean, float(margin(ALPHA)), None, None, 1)
+    p = float(np.interp(abs(mean), margin(_LEVELS), _LEVELS)) if mean else 1.0
+    return Difference(mean, float(margin(ALPHA)), p, float(margin(ALPHA) + margin(2 * (1 - POWER))), len(pairs))
+
+
+def seed_margin(values: Array, level: float | Array = ALPHA) -> Array:
+    """Half the width of Student's interval for the mean over seeds; zero for one seed."""
+    seeds = len(values)
+    return np.asarray(_t(seeds, level) * (np.std(values, ddof=1) / np.sqrt(seeds) if seeds > 1 else 0.0))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, in the order given."""
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return [min(float(p), 1.0) for p in adjusted[np.argsort(order)]]
+
+
+def _t(observations: int, level: float | Array) -> Array:
+    return np.asarray(stdtrit(max(observations - 1, 1), 1 - np.asarray(level) / 2))
+
+
+def _test_variance(by_source: Sequence[Array], *, shared: bool) -> float:
+    """The part of the mean's variance that no number of seeds would remove."""
+    if len(by_source) == 1 or not shared:
+        # Test sets that change with the seed overlap to an unknown degree, so assume that they overlap wholly.
+        return float(np.mean([np.sum(row**2) for row in by_source]))
+    # What the seeds disagree about on an utterance is already in their spread, and is not counted twice.
+    table = np.array(by_source)
+    return max(0.0, float(np.sum(table.mean(axis=0) ** 2 - table.var(axis=0, ddof=1) / len(table))))

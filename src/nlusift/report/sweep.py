@@ -1,0 +1,121 @@
+"""The report of a sweep or a run, from its records alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from rich.console import Group as Stack
+from rich.text import Text
+
+from nlusift.data.atomic import atomic
+from nlusift.data.formats import write_csv
+from nlusift.report.document import Document
+from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
+from nlusift.report.groups import Group, group_runs
+from nlusift.report.paper import papers
+from nlusift.report.runs import Runs, read_runs
+from nlusift.report.summary import summarise
+from nlusift.report.tables import gather, headline, pruning_table, score_tables, verdict_tables
+from nlusift.report.verdicts import Verdict, judge
+
+
+@dataclass(frozen=True)
+class Report:
+    runs: Runs
+    groups: list[Group]
+    estimates: list[Estimate]
+    verdicts: list[Verdict]
+    out: Path | None = None
+    """Where its files were written."""
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        """What `summary.csv` holds."""
+        return summarise(self.estimates, self.runs)
+
+    @property
+    def failed(self) -> bool:
+        """Whether any job failed or is missing."""
+        return bool(self.runs.problems)
+
+    def document(self, *, every_metric: bool = False) -> Document:
+        shown = self.estimates if every_metric else headline(self.estimates)
+        title = " at scale ".join(filter(None, [self.runs.table, self.runs.scale])) or "Results"
+        tables = [*score_tables(shown), *pruning_table(self.groups), *verdict_tables(self.verdicts)]
+        problems = [problem.message for problem in self.runs.problems]
+        if problems:
+            problems.insert(0, f"Incomplete: the figures leave out {len(problems)} of the jobs.")
+        return Document(title, tables, problems, list(dict.fromkeys([*self._notes(), *_legend(shown)])))
+
+    def __rich__(self) -> Stack:
+        written = [Text(f"Wrote {self.out / 'report.html'}, .md, .tex and summary.csv")] if self.out else []
+        return Stack(self.document(), *written)
+
+    def _notes(self) -> Iterator[str]:
+        yield from self.runs.notes
+        pairs = [(note, group) for group in self.groups for run in group.runs.values() for note in run.record.notes]
+        for note, said in gather(pairs, lambda pair: pair[0]).items():
+            yield note if note in self.runs.notes else self._whose({group for _, group in said}) + note
+        if keys := sorted({key for group in self.groups for key in group.variant}):
+            yield f"Runs that differ in {', '.join(keys)} are not averaged together; each row names its own."
+        if repeats := sum(group.repeats for group in self.groups):
+            yield f"Runs that repeat another's settings and seed are counted once ({repeats} left out)."
+
+    def _whose(self, groups: set[Group]) -> str:
+        """The shortest way to name the rows that a note is about; nothing, if it is about all."""
+        if len(groups) == len(self.groups):
+            return ""
+        namings = [
+            {group: name(group) for group in self.groups}
+            for name in (lambda g: g.cell.dataset, lambda g: g.cell.arm, lambda g: g.block)
+        ]
+        for names in namings:
+            chosen = {names[group] for group in groups}
+            if all(group in groups for group, name in names.items() if name in chosen):
+                return "; ".join(sorted(chosen)) + ": "
+        return "; ".join(f"{group.block}, {group.label}" for group in self.groups if group in groups) + ": "
+
+
+def analyse(folder: Path, out: Path | None = None) -> Report:
+    """The report of the records under a folder. Nothing is written."""
+    runs = read_runs(folder)
+    groups = group_runs(runs.finished)
+    estimates = estimate(groups, runs.table)
+    for row in estimates:
+        if row.paper and row.figure is not None:
+            runs.notes += [f"Paper: {row.paper.source}.", *row.paper.notes]
+    runs.notes = list(dict.fromkeys(runs.notes))
+    return Report(runs, groups, estimates, list(judge(estimates, papers().get(runs.table or ""))), out)
+
+
+def report_sweep(folder: Path, out: Path | None = None) -> Report:
+    """Write `summary.csv` and `report.{md,tex,html}` into `out`, or else beside the records."""
+    out = out or folder
+    report = analyse(folder, out)
+    document = report.document()
+    write_csv(report.summary.with_columns(pl.col(pl.String).replace("", None)), out / "summary.csv")
+    texts = {"report.md": f"# {document.title}\n\n{document.markdown()}", "report.tex": document.latex()}
+    for name, text in texts.items():
+        with atomic(out / name) as draft:
+            draft.write_text(text, encoding="utf-8")
+    return report
+
+
+def _legend(rows: Sequence[Estimate]) -> Iterator[str]:
+    if any(row.test_set != CORPUS for row in rows):
+        yield "Figures are percentages."
+    if any(row.metric in RELATIVE for row in rows):
+        yield "A relative metric is the change from the baseline (in a vs column, from that control); lower is better."
+    if any(row.metric == "intent_acc_any" for row in rows):
+        yield "intent_acc is exact match; intent_acc_any accepts any of an utterance's gold intents."
+    differences = [(row, contrast.difference) for row in rows for contrast in row.contrasts.values()]
+    if any(found.seeds > 1 for _, found in differences):
+        yield (
+            "vs: the paired difference (± its 95% interval over seeds and test utterances). "
+            "*: p < 0.05 after Holm's correction. MDE: the smallest effect that these seeds could detect."
+        )
+    if any(found.seeds == 1 for _, found in differences):
+        yield "With one seed, an interval (±, 95%) covers the test utterances only: seed variation is not covered."
+    if any(found.seeds < len(row.by_seed) for row, found in differences):
+        yield "[k]: the control has only k of these seeds, and the difference is over those."

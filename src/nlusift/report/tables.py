@@ -1,0 +1,136 @@
+"""Estimates and verdicts, laid out as tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from nlusift.report.document import Line, Table
+from nlusift.report.estimates import CONTROLS, CORPUS, RELATIVE, VOCABULARY, Estimate
+from nlusift.report.groups import Group
+from nlusift.report.verdicts import Verdict
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
+_HEADLINE = {"intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
+_ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc"]
+_PRUNING = {"lambda": "λ", "tau": "τ", "pseudo_words": "pseudo-words", "pseudo_words_left": "left", "fits": "fits"}
+
+
+def gather(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Items by key, both in the order first seen."""
+    gathered = defaultdict(list)
+    for item in items:
+        gathered[key(item)].append(item)
+    return dict(gathered)
+
+
+def headline(estimates: Sequence[Estimate]) -> list[Estimate]:
+    """The metrics that a short report shows: the usual few, and any that the paper gives. One arm shows them all."""
+    if len({row.group for row in estimates}) == 1:
+        return list(estimates)
+    shown = {(row.group.block, row.metric) for row in estimates if row.figure is not None or row.metric in _HEADLINE}
+    shown |= {(row.group.block, "semer") for row in estimates if row.metric == "domain_acc"}
+    shown |= {(block, RELATIVE.get(metric, metric)) for block, metric in shown}
+    return [row for row in estimates if (row.group.block, row.metric) in shown]
+
+
+def score_tables(estimates: Sequence[Estimate]) -> Iterator[Table]:
+    for block, rows in gather(estimates, lambda row: row.group.block).items():
+        for test_set, tested in gather(rows, lambda row: row.test_set).items():
+            yield _score_table(block if test_set in ("test", CORPUS) else f"{block}, tested on {test_set}", tested)
+
+
+def _score_table(title: str, rows: Sequence[Estimate]) -> Table:
+    controls = [arm for arm in CONTROLS if any(arm in row.contrasts for row in rows)]
+    has_paper = any(row.figure is not None for row in rows)
+    header = ["", *["paper"] * has_paper, "mean ± sd", "seeds", *(f"vs {arm}" for arm in controls)]
+    lines = []
+    ordered = sorted(rows, key=lambda row: _ORDER.index(row.metric) if row.metric in _ORDER else len(_ORDER))
+    for metric, arms in gather(ordered, lambda row: row.metric).items():
+        is_corpus = arms[0].test_set == CORPUS
+        if not is_corpus:
+            reach = [_detectable(arms, arm) for arm in controls]
+            lines.append(Line([metric, *[""] * (len(header) - len(reach) - 1), *reach], heading=True))
+        for row in arms:
+            ours = _number(row.mean, row) + ("" if row.sd is None else f" ± {100 * row.sd:.2f}")
+            cells = [metric if is_corpus else row.group.label, *[_number(row.figure, row)] * has_paper, ours]
+            lines.append(Line([*cells, str(len(row.by_seed)), *(_contrast(row, arm) for arm in controls)]))
+    return Table(title, header, lines)
+
+
+def pruning_table(groups: Sequence[Group]) -> Iterator[Table]:
+    """What the search for λ and τ ended on, as ranges over the seeds."""
+    lines = []
+    for block, members in gather(groups, lambda group: group.block).items():
+        found = []
+        for group in members:
+            details = [run.record.details.get("sparsity", {}) for run in group.runs.values()]
+            if any(own.get("lambda") is not None for own in details):
+                found.append(Line([group.label, *(_range([own.get(key) for own in details]) for key in _PRUNING)]))
+        lines += [Line([block, *[""] * len(_PRUNING)], heading=True), *found] if found else []
+    if lines:
+        yield Table("Pruning, least to greatest over the seeds", ["", *_PRUNING.values()], lines)
+
+
+def verdict_tables(verdicts: Iterable[Verdict]) -> Iterator[Table]:
+    for text, judged in gather(verdicts, lambda verdict: verdict.claim.text).items():
+        rows = [verdict.row for verdict in judged if verdict.row]
+        names = iter(_distinct(rows))
+        all_stand_in = bool(rows) and all(row.stand_in for row in rows)
+        lines = []
+        for verdict in judged:
+            outcome = ", ".join(filter(None, [verdict.outcome, verdict.reason]))
+            if (row := verdict.row) is None:
+                lines.append(Line([" ".join([*verdict.claim.datasets, *verdict.claim.arms]), "", "", outcome]))
+                continue
+            signed = verdict.claim.expect not in ("reaches", "equals")
+            ours = _number(verdict.ours, row, signed) + ("" if verdict.margin is None else _margin(verdict.margin))
+            stand_in = " (stand-in)" if row.stand_in and not all_stand_in else ""
+            lines.append(Line([next(names) + stand_in, _number(verdict.paper, row, signed), ours, outcome]))
+        yield Table(
+            f"Claim{' (judged on a stand-in)' * all_stand_in}: {text}", ["", "paper", "ours (95%)", "verdict"], lines
+        )
+
+
+def _distinct(rows: Sequence[Estimate]) -> list[str]:
+    """Names for a claim's rows: the block, and whatever else differs within one."""
+    parts = [(row.group.label, row.test_set, row.metric) for row in rows]
+    blocks = [row.group.block for row in rows]
+    differs = [len(set(zip(blocks, column, strict=True))) > len(set(blocks)) for column in zip(*parts, strict=True)]
+    return [
+        ", ".join([row.group.block, *(part for part, needed in zip(own, differs, strict=True) if needed)])
+        for row, own in zip(rows, parts, strict=True)
+    ]
+
+
+def _number(value: float | None, row: Estimate, signed: bool = False) -> str:
+    if value is None:
+        return ""
+    if row.test_set == CORPUS:
+        return f"{value:,.0f}"
+    return f"{100 * value:+z.2f}" if signed or row.metric in RELATIVE else f"{100 * value:.2f}"
+
+
+def _margin(margin: float) -> str:
+    return f" (±{100 * margin:.2f})"
+
+
+def _contrast(row: Estimate, arm: str) -> str:
+    contrast = row.contrasts.get(arm)
+    if contrast is None:
+        return ""
+    found = contrast.difference
+    fewer = f" [{found.seeds}]" if found.seeds < len(row.by_seed) else ""
+    return "*" * contrast.significant + _number(found.mean, row, signed=True) + _margin(found.margin) + fewer
+
+
+def _detectable(rows: Sequence[Estimate], arm: str) -> str:
+    found = (row.contrasts[arm].difference.detectable for row in rows if arm in row.contrasts)
+    sizes = [float(f"{100 * size:.2g}") for size in found if size]
+    return f"MDE {_range(sizes)}" if sizes else ""
+
+
+def _range(values: Sequence[Any]) -> str:
+    known = sorted(value for value in values if value is not None)
+    return "–".join(dict.fromkeys(f"{value:g}" for value in known[:1] + known[-1:]))
