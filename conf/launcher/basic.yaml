@@ -1,0 +1,3 @@
+# nlusift reproduce demo launcher=basic
+_target_: nlusift.study.launch.Launcher
+name: basic

@@ -1,0 +1,14 @@
+# nlusift run dataset=snips model=distilbert selection=diversity seed=0
+defaults:
+  - dataset: demo
+  - model: distilbert
+  - split: all  # `base`, unless you name a split, when a selection needs a pool and the dataset has none
+  - selection: none
+  - attribution: default
+  - sparsity: none
+  - runtime: default
+  - tracking: offline
+  - launcher: basic
+  - _self_
+
+seed: 0

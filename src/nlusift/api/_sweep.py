@@ -1,0 +1,69 @@
+"""What `run` and `reproduce` share: their options, and the way from jobs to a report."""
+
+import logging
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from nlusift.settings import Settings
+from nlusift.study.compose import Composer
+from nlusift.study.jobs import Job
+from nlusift.study.launch import Launcher, LaunchError, choose_launcher
+from nlusift.study.overrides import Overrides
+
+if TYPE_CHECKING:
+    from nlusift.report.sweep import Report
+    from nlusift.study.execution import Worker
+
+log = logging.getLogger(__name__)
+
+
+class Options(Settings):
+    """The keys that belong to the command, and not to each job."""
+
+    out: Path | None = None
+    store: Path | None = None
+    config_dir: Path | None = None
+    dry_run: bool = False
+
+    @classmethod
+    def take(cls, overrides: Overrides) -> tuple[Self, Composer, Launcher]:
+        options = cls.parse(overrides.take(*cls.model_fields))
+        composer = Composer(options.config_dir)
+        launcher = overrides.take(*(key for key in list(overrides.axes) if key.partition(".")[0] == "launcher"))
+        return options, composer, choose_launcher(launcher, composer)
+
+
+def write_job_page(job: Job, folder: Path) -> None:
+    from nlusift.report.page import write_page
+
+    write_page(folder)
+
+
+def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) -> "Report":
+    """The report is made from what is on disk, so it names the jobs that failed or were lost."""
+    from nlusift.report.sweep import report_sweep
+    from nlusift.study.sweep import run_jobs
+    from nlusift.study.tracking.runs import log_summary
+
+    try:
+        results = run_jobs(jobs, worker, launcher)
+    except LaunchError as error:
+        log.error("%s", error)
+        results = []
+    report = report_sweep(worker.root)
+    if jobs and (tracking := jobs[0].config.tracking).name != "none":
+        if not results or not all(result.repeated for result in results):
+            log_summary(tracking, worker.root, report.summary, failed=report.failed)
+        if tracking.view:
+            from nlusift.study.tracking.view import comparison_view
+
+            log.info("The saved view: %s", comparison_view(tracking, worker.root.resolve().name).save().url)
+        announce_sync(jobs[0], worker.root)
+    return report
+
+
+def announce_sync(job: Job, root: Path) -> None:
+    if job.config.tracking.name == "offline":
+        log.info("To upload the W&B runs: wandb sync %s/offline-run-*", shlex.quote(str(root / "wandb")))

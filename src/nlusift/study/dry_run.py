@@ -1,0 +1,63 @@
+"""What a sweep would do: its jobs, the stages that are stored already, and the time the others should take."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from nlusift.study import pipeline
+from nlusift.study.jobs import Job
+from nlusift.study.store import Store
+
+
+@dataclass(frozen=True)
+class JobPlan:
+    job: str
+    cached: list[str]
+    to_compute: list[str]
+    """Stages shared with an earlier job are left to that job."""
+    seconds: float | None
+    """None where a stage has no estimate."""
+
+
+@dataclass(frozen=True)
+class DryRun:
+    out: Path
+    jobs: list[JobPlan]
+
+    def __rich__(self) -> Group:
+        table = Table("job", "cached", "to compute", "expected", box=None, pad_edge=False)
+        table.columns[0].overflow = "fold"
+        for plan in self.jobs:
+            cells = (plan.job, ", ".join(plan.cached) or "-", ", ".join(plan.to_compute) or "-", _clock(plan.seconds))
+            table.add_row(*map(Text, cells))
+        known = [plan.seconds for plan in self.jobs if plan.seconds is not None]
+        unknown = len(self.jobs) - len(known)
+        time = _clock(sum(known)) + " one after another" + f", and {unknown} not yet timed" * bool(unknown)
+        if not known:
+            time = "unknown until one of them has run"
+        waiting = sum(bool(plan.to_compute) for plan in self.jobs)
+        total = f"Jobs: {len(self.jobs)}, {waiting} with work to do. Expected time: {time}."
+        return Group(table, Text(f"{total}\nNothing was run. Results would go to {self.out}"))
+
+
+def dry_run(jobs: Sequence[Job], store: Store, out: Path, untrained: Collection[str] = ()) -> DryRun:
+    """`untrained` names the jobs that need no stage, such as those with a published result."""
+    plans, claimed = [], set()
+    for job in jobs:
+        stages = [] if job.folder in untrained else pipeline.plan(job.config, store)
+        new = [stage for stage in stages if not stage.cached and stage.key not in claimed]
+        claimed |= {stage.key for stage in new}
+        times = [stage.seconds for stage in new if stage.seconds is not None]
+        cached = [stage.name for stage in stages if stage.cached]
+        seconds = sum(times) if len(times) == len(new) else None
+        plans.append(JobPlan(job.folder, cached, [stage.name for stage in new], seconds))
+    return DryRun(out, plans)
+
+
+def _clock(seconds: float | None) -> str:
+    return "?" if seconds is None else str(timedelta(seconds=round(seconds)))

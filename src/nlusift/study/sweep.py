@@ -1,0 +1,78 @@
+"""Many jobs through a launcher, in a folder that says which jobs it should hold."""
+
+import contextlib
+import functools
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+
+from nlusift.data.record import Record, Sweep
+from nlusift.errors import UserError
+from nlusift.study.execution import Result, Worker
+from nlusift.study.folder import JobFolder
+from nlusift.study.jobs import Job
+from nlusift.study.launch import Launcher
+
+log = logging.getLogger(__name__)
+
+
+def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
+    """Refuse, before any work, an `out=` in which something other than an earlier run's files would be lost."""
+    root = worker.root
+    if root.exists() and not root.is_dir():
+        raise UserError(f"{root} is a file; out= takes a folder. Nothing was written.")
+    if (root / Sweep.FILE).exists():
+        Sweep.read(root)
+        if worker.single:
+            raise UserError(f"{root} holds a sweep. Add -m, or give out= another folder.")
+    elif not worker.single:
+        for name in ("result.json", "summary.csv", "report.md", "report.tex", "report.html"):
+            if (root / name).exists():
+                raise UserError(f"{root / name} is not part of a sweep. Give out= another folder; nothing was written.")
+    for job in jobs:
+        values = [value if isinstance(value, list) else [value] for value in job.config.experiment.values()]
+        named = (item for value in values for item in value if isinstance(item, str))
+        worker.folder(job).check(item for item in named if "/" in item or "." in item)
+
+
+def begin_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:
+    """Write the plan. Withdraw an earlier sweep's failures, and any other experiment's record from a job's folder."""
+    for path in worker.root.glob(f"*/{Record.FILE}"):
+        if (record := (folder := JobFolder(path.parent)).record()) and record.status == "failed":
+            folder.forget_record()
+    for job in jobs:
+        folder = worker.folder(job)
+        if (record := folder.record()) and not (job.config.produced(record.config) and record.cell == job.cell):
+            folder.forget_record()
+    sweep.write(worker.root)
+
+
+def run_jobs(jobs: Sequence[Job], worker: Worker, launcher: Launcher) -> list[Result]:
+    numbered = [(f"[{number}/{len(jobs)}]", job) for number, job in enumerate(jobs, start=1)]
+    with _exit_on_sigterm():
+        return launcher.map(functools.partial(_announced, worker), numbered, worker.root / "slurm")
+
+
+def _announced(worker: Worker, numbered: tuple[str, Job]) -> Result:
+    place, job = numbered
+    if not worker.single:
+        log.info("%s %s", place, job.folder)
+    result = worker(job)
+    if result.record.status == "failed" and not worker.single:
+        log.error("%s %s failed: %s", place, job.folder, result.record.error)
+    return result
+
+
+@contextlib.contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    """Unwind as for Ctrl-C, so that workers are stopped and W&B runs closed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
