@@ -1,0 +1,52 @@
+"""Some rows of the pool, and what a strategy may ask about them."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from nlusift.selection.evidence import Evidence
+from nlusift.selection.words import SplitTexts, places
+
+
+class Batch:
+    def __init__(self, rows: pl.DataFrame, evidence: Evidence) -> None:
+        self._texts = rows["text"].fill_null("")
+        self._evidence = evidence
+        self.labels = rows[evidence.target].cast(pl.String)
+        """Each row's class: its own, else the model's, else null."""
+        self.model_labelled = self.labels.is_null() & (evidence.model is not None)
+        if evidence.model is not None and self.model_labelled.any():
+            guesses = pl.Series(evidence.model.classes).gather(self.probabilities.argmax(axis=1))
+            self.labels = guesses.zip_with(self.model_labelled, self.labels)
+
+    @cached_property
+    def words(self) -> SplitTexts:
+        return SplitTexts.of(self._texts)
+
+    @cached_property
+    def probabilities(self) -> NDArray[np.float32]:
+        """The model's probabilities, [rows, classes]."""
+        assert self._evidence.model is not None
+        return self._evidence.model.class_probabilities(self._texts.to_list())
+
+    def scored_words(self) -> csr_array:
+        """How often each row holds each (word, class) pair of the word scores, [rows, pairs]."""
+        words, labels = (pl.Series([pair[i] for pair in self._evidence.scores], dtype=pl.String) for i in (0, 1))
+        known_words, known_labels = words.unique(), labels.unique()
+        # [classes, words] -> the pair's position + 1. Row and column 0 stand for any other class and word.
+        pairs = np.zeros((len(known_labels) + 1, len(known_words) + 1), dtype=np.int32)
+        pairs[places(labels, known_labels), places(words, known_words)] = np.arange(len(words)) + 1
+        found = pairs[
+            np.repeat(places(self.labels, known_labels), np.diff(self.words.bounds)),
+            places(self.words.forms, known_words)[self.words.tokens],
+        ]
+        counts = csr_array(
+            ((found > 0).astype(np.int32), np.maximum(found - 1, 0), self.words.bounds.copy()),
+            shape=(len(self.labels), max(len(words), 1)),
+        )
+        counts.eliminate_zeros()
+        counts.sum_duplicates()
+        return counts

@@ -1,0 +1,20 @@
+"""What a selection goes by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from nlusift.data.attributed import Attributed
+from nlusift.data.predictor import Predictor
+from nlusift.data.utterance import Target
+from nlusift.data.word_scores import WordScores
+
+
+@dataclass(frozen=True)
+class Evidence:
+    target: Target
+    """The label that is a row's class."""
+    scores: WordScores = field(default_factory=dict)
+    """The word scores, all above zero."""
+    attributed: Sequence[Attributed] = ()
+    """The validation rows behind the scores, where they are at hand."""
+    model: Predictor | None = None

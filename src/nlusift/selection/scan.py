@@ -1,0 +1,49 @@
+"""One pass over a shard. Shards are independent, so other processes or machines can scan them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from nlusift.selection.batch import Batch
+from nlusift.selection.evidence import Evidence
+from nlusift.selection.settings import SelectionSettings
+from nlusift.selection.shards import Shard
+
+
+@dataclass
+class Scanned:
+    files: list[Path] = field(default_factory=list)
+    labels: Counter[str | None] = field(default_factory=Counter)
+    """The number of rows of each class."""
+    model_labelled: int = 0
+
+
+@dataclass(frozen=True)
+class ScanJob:
+    shard: Shard
+    settings: SelectionSettings
+    evidence: Evidence
+    with_keys: bool
+    """Whether to hash each text, for finding duplicates."""
+    folder: Path
+
+
+def scan(job: ScanJob) -> Scanned:
+    """Write each batch's row numbers, classes and measurements to the job's folder."""
+    job.folder.mkdir(exist_ok=True)
+    scanned = Scanned()
+    for rows in job.shard.batches():
+        if rows.is_empty():
+            continue
+        batch = Batch(rows, job.evidence)
+        columns = {"row": rows["row"], "label": batch.labels, **job.settings.measure(batch)}
+        if job.with_keys:
+            columns["key"] = pl.Series(batch.words.keys())
+        scanned.files.append(job.folder / f"{len(scanned.files)}.arrow")
+        with scanned.files[-1].open("wb") as stream:
+            pl.DataFrame(columns).write_ipc(stream)
+        scanned.labels.update(dict(batch.labels.rename("label").value_counts().iter_rows()))
+        scanned.model_labelled += int(batch.model_labelled.sum())
+    return scanned

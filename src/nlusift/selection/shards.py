@@ -1,0 +1,43 @@
+"""The parts of a pool: files, or rows in memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import polars as pl
+
+from nlusift.data.formats import Columns, scan_utterances, take_utterances
+from nlusift.data.utterance import Utterance
+
+
+class Shard(Protocol):
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """The columns `row`, `text`, `intent` and `domain`, in bounded memory."""
+
+    def take(self, rows: Sequence[int]) -> list[Utterance]:
+        """Those rows in full; `rows` ascends."""
+
+
+@dataclass(frozen=True)
+class FileShard:
+    path: Path
+    columns: Columns
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        return scan_utterances(self.path, self.columns)
+
+    def take(self, rows: Sequence[int]) -> list[Utterance]:
+        return take_utterances(self.path, rows, self.columns)
+
+
+@dataclass(frozen=True)
+class MemoryShard:
+    rows: Sequence[Utterance]
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        columns = {name: [getattr(row, name) for row in self.rows] for name in ("text", "intent", "domain")}
+        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)).with_row_index("row").iter_slices(50_000)
+
+    def take(self, rows: Sequence[int]) -> list[Utterance]:
+        return [self.rows[row] for row in rows]

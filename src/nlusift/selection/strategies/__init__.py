@@ -1,0 +1,1 @@
+"""One file a strategy, each named by a YAML in `conf/selection/`."""
