@@ -1,0 +1,15 @@
+# nlusift run dataset=files dataset.train=nlu.yml dataset.pool=logged.csv selection=diversity selection.n=100
+# Your own files, in any format that nlusift reads. A missing valid or test set is made from train.
+_target_: nlusift.data.corpora.files.FilesSettings
+name: files
+picks: null
+train: ???
+valid: null
+test: null
+pool: null
+columns:  # needed only where a column has an unusual name
+  text: null
+  intent: null
+  domain: null
+  slots: null
+  sheet: null

@@ -1,0 +1,74 @@
+"""A team's own files, with the splits that they lack made from the training rows."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.formats import Columns, Files, read_utterances
+from nlusift.data.splits import partition, unseen, wording
+from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
+
+HELD_OUT_SHARE = 0.1
+"""Of the training rows, for each split that is made."""
+
+
+class FilesSettings(DatasetSettings):
+    name: str = "files"
+    train: Files
+    valid: Files | None = None
+    test: Files | None = None
+    pool: Files | None = None
+    columns: Columns = Field(default_factory=Columns)
+
+    @property
+    def has_pool(self) -> bool:
+        return self.pool is not None
+
+    def load(self) -> Corpus:
+        train = read_utterances(self.train, self.columns)
+        named = {"test": self.test, "valid": self.valid}
+        held = {part: read_utterances(files, self.columns) for part, files in named.items() if files is not None}
+        notes = _overlaps(train, held)
+        size = max(1, round(HELD_OUT_SHARE * len(train)))
+        for part in [part for part in named if part not in held]:
+            train, held[part] = _hold_out(train, size, part, [row for rows in held.values() for row in rows])
+            notes.append(f"No dataset.{part} was given, so it is {len(held[part]):,} rows taken from dataset.train.")
+        pool = None
+        if self.pool is not None:
+            candidates = [row for row in read_utterances(self.pool, self.columns, labelled=False) if row.text.strip()]
+            pool = unseen(candidates, [train, *held.values()])
+            if len(pool) < len(candidates):
+                notes.append(
+                    f"{len(candidates) - len(pool):,} of the pool's {len(candidates):,} rows were dropped as "
+                    "duplicates of each other or of training, validation or test rows."
+                )
+        return Corpus(train, held["valid"], {"test": held["test"]}, pool, notes=tuple(notes), deduplicate=True)
+
+
+def _hold_out(
+    train: Sequence[Utterance], size: int, part: str, held: Sequence[Utterance]
+) -> tuple[list[Utterance], list[Utterance]]:
+    """Take about `size` rows out, leaving every class in training, and no row on both sides of a boundary."""
+    taken = {wording(row.text) for row in held}
+    free = [row for row in train if wording(row.text) not in taken]
+    classes = len({(row.domain, row.intent) for row in free})
+    _, out = partition(free, max(len(free) - size, classes), seed=len(held), duplicates_together=True)
+    # Copies of one text can disagree on its label, and go out together, so a class could leave with another's rows.
+    moved = {wording(row.text) for row in out}
+    staying = {(row.domain, row.intent) for row in train if wording(row.text) not in moved}
+    moved -= {wording(row.text) for row in out if (row.domain, row.intent) not in staying}
+    if not moved:
+        raise UserError(
+            f"dataset.train has too few different utterances of each intent to spare any for dataset.{part}. "
+            f"Add some, or give dataset.{part}=FILE."
+        )
+    return [r for r in train if wording(r.text) not in moved], [r for r in out if wording(r.text) in moved]
+
+
+def _overlaps(train: Sequence[Utterance], held: dict[str, list[Utterance]]) -> list[str]:
+    """The user's own splits are kept as given; say where they repeat training rows."""
+    known = {wording(row.text) for row in train}
+    repeats = {part: sum(wording(row.text) in known for row in rows) for part, rows in held.items()}
+    return [f"{n:,} rows of dataset.{part} also occur in dataset.train." for part, n in repeats.items() if n]
