@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+ATTRIBUTIONS_FILE = "attributions.jsonl"
+
 
 class AttributedWord(NamedTuple):
     start: int
@@ -24,7 +26,7 @@ class Attributed:
     words: tuple[AttributedWord, ...]
     """Every token, punctuation too."""
     completeness_error: float
-    """How far the attributions' sum is from the logit's change, as a share of that change; the worse of two classes."""
+    """The gap between the attributions' sum and the logit's change, over that change (at least 1). The worse of two."""
     steps: int
 
     @property

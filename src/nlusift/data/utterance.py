@@ -37,7 +37,11 @@ class Utterance:
         return self.text[slot.start : slot.end]
 
 
-def fingerprint(rows: Iterable[Utterance]) -> str:
-    """A hash of the rows' texts and labels, in order."""
-    content = [(row.text, row.intent, row.domain, [(s.type, s.start, s.end) for s in row.slots]) for row in rows]
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+def fingerprint(rows: Iterable[Utterance], *, extra: bool = False) -> str:
+    """A hash of the rows' texts and labels, in order, and if asked of the fields that pass through."""
+    content = [
+        (row.text, row.intent, row.domain, [(s.type, s.start, s.end) for s in row.slots])
+        + ((row.extra, [slot.extra for slot in row.slots]) if extra else ())
+        for row in rows
+    ]
+    return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()

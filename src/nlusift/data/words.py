@@ -7,11 +7,14 @@ import regex
 
 Span = tuple[int, int]
 
+BLANK = ".BLK"
+"""What sanitisation writes for a useless word. Word-based models read it as they read an unknown word."""
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[^\W{_UNSPACED}]"
 _NOT_A_POSSESSIVE = rf"(?:[^\WsS{_UNSPACED}]{_LETTER}*|[sS]{_LETTER}+)"
 
-TOKEN_PATTERN = rf"{_LETTER}+(?:[-.:]{_LETTER}+|['’]{_NOT_A_POSSESSIVE})*|\b['’][sS]\b|\S\p{{M}}*"
+TOKEN_PATTERN = rf"\{BLANK}\b|{_LETTER}+(?:[-.:]{_LETTER}+|['’]{_NOT_A_POSSESSIVE})*|\b['’][sS]\b|\S\p{{M}}*"
 """A word with its inner punctuation (`e-mail`, `7:30`, `don't`), a possessive `'s`, or any other single character.
 
 Scripts written without spaces therefore split into characters. The pattern has no look-around, so polars reads it too.
@@ -40,3 +43,8 @@ def is_word(token: str) -> bool:
 def words(text: str) -> list[str]:
     """A text's folded words, in order, without its punctuation."""
     return [fold(token) for token in _TOKEN.findall(text) if is_word(token)]
+
+
+def vocabulary_form(token: str) -> str:
+    """A token as word-based models know it: folded, with every whole number as `0`, as the models' authors have it."""
+    return "0" if token.isdigit() else fold(token)

@@ -1,0 +1,17 @@
+# nlusift run dataset=atis model=att_birnn
+_target_: nlusift.models.settings.AttBiRnnSettings
+name: att_birnn
+joint: true
+embedding_size: 128
+hidden_size: 128
+dropout: 0.5
+slot_weight: 1.0
+max_length: 128
+epochs: 8
+min_steps: 0
+patience: null
+batch_size: 32
+lr: 5e-3
+warmup: 0.02
+weight_decay: 0.0
+clip: 5.0

@@ -1,0 +1,65 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nlusift.attribution.settings import AttributionSettings
+from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.record import Record
+from nlusift.errors import UserError
+from nlusift.models.settings import RuntimeSettings
+from nlusift.settings import checked
+
+if TYPE_CHECKING:
+    from nlusift.attribution.explanation import Explanation
+
+
+@dataclass(frozen=True)
+class Explained:
+    rows: int
+    explanation: "Explanation"
+    page: Path
+
+    def __str__(self) -> str:
+        attributed, scores = self.explanation.attributed, self.explanation.scores
+        lines = [f"The model errs on {sum(row.is_error for row in attributed):,} of {self.rows:,} rows."]
+        if not attributed:
+            lines.append("That leaves nothing to score; attribution.rows=all explains the right answers too.")
+        else:
+            worst = self.explanation.details["completeness_error_max"]
+            lines.append(f"Worst completeness error: {worst:.1%}. Highest word scores:")
+            top = sorted(scores.items(), key=lambda item: -item[1])[:10]
+            lines += [f"  {score:7.2f}  {word}  ({label})" for (word, label), score in top]
+        return "\n".join([*lines, f"Heat maps: {self.page}"])
+
+
+@checked
+def explain(
+    *,
+    checkpoint: Path,
+    input: Files,
+    out: Path,
+    columns: Columns | None = None,
+    attribution: AttributionSettings | None = None,
+    runtime: RuntimeSettings | None = None,
+) -> Explained:
+    """Show which words led a model to its errors.
+
+    checkpoint=DIR          a run's folder, or a Hugging Face sequence classifier's
+    input=FILES             labelled utterances, usually the validation set
+    out=DIR                 gets attributions.jsonl, word_scores.csv and the heat maps in index.html
+    columns.text=NAME       where the columns have unusual names; also .intent, .domain and .slots
+    attribution.rows=all    explain the right answers too; also .pieces, .steps, .max_steps and .tolerance
+    runtime.device=cpu      also .threads
+
+    Example: nlusift explain checkpoint=outputs/base input=valid.csv out=outputs/why
+    """
+    if out.is_file() or (out / Record.FILE).exists():
+        raise UserError(f"{out} is a file or holds a run. Give out= a folder of its own; nothing was written.")
+    rows = read_utterances(expand(input), columns or Columns())
+
+    from nlusift.attribution import explanation
+    from nlusift.models.checkpoint import load
+    from nlusift.report.page import write_page
+
+    result = explanation.explain(load(checkpoint, runtime), rows, attribution or AttributionSettings(), out)
+    return Explained(len(rows), result, write_page(out))

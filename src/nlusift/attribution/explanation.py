@@ -1,0 +1,41 @@
+"""Attributions and word scores as files."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nlusift.attribution.integrated_gradients import attribute
+from nlusift.attribution.settings import AttributionSettings
+from nlusift.data.atomic import atomic
+from nlusift.data.attributed import ATTRIBUTIONS_FILE, Attributed, write_attributions
+from nlusift.data.utterance import Utterance
+from nlusift.data.word_scores import WordScores, word_scores, write_word_scores
+from nlusift.models.network import Network
+
+SCORES_FILE = "word_scores.csv"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    attributed: list[Attributed]
+    scores: WordScores
+
+    @property
+    def details(self) -> dict[str, float]:
+        errors = [row.completeness_error for row in self.attributed] or [0.0]
+        return {
+            "rows": len(self.attributed),
+            "completeness_error_mean": statistics.fmean(errors),
+            "completeness_error_max": max(errors),
+            "steps_max": max((row.steps for row in self.attributed), default=0),
+        }
+
+
+def explain(network: Network, rows: Sequence[Utterance], settings: AttributionSettings, out: Path) -> Explanation:
+    attributed = attribute(network, rows, settings)
+    scores = word_scores(attributed)
+    with atomic(out / ATTRIBUTIONS_FILE) as draft:
+        write_attributions(attributed, draft)
+    write_word_scores(scores, out / SCORES_FILE)
+    return Explanation(attributed, scores)

@@ -1,0 +1,99 @@
+"""Integrated Gradients of class logits on the word embeddings, through Captum."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from captum.attr import IntegratedGradients
+from torch import Tensor
+
+from nlusift.attribution.settings import AttributionSettings
+from nlusift.data.attributed import Attributed, AttributedWord
+from nlusift.data.utterance import Utterance
+from nlusift.models.batch import Batch, inference_batches
+from nlusift.models.encoding import Encoded
+from nlusift.models.network import Network
+from nlusift.models.progress import progress_bar
+
+log = logging.getLogger(__name__)
+
+
+def attribute(network: Network, rows: Sequence[Utterance], settings: AttributionSettings) -> list[Attributed]:
+    """Attribute the rows' true and predicted classes to their words. A class that the network lacks is left out."""
+    classes = {name: index for index, name in enumerate(network.classes)}
+    gold = [classes.get(row.label(network.target) or "") for row in rows]
+    if unknown := gold.count(None):
+        log.warning("%d of %d rows cannot be explained: the model lacks their %s.", unknown, len(rows), network.target)
+    predicted = network.class_probabilities([row.text for row in rows]).argmax(axis=1).tolist()
+    todo = [
+        (row, true, guess)
+        for row, (true, guess) in enumerate(zip(gold, predicted, strict=True))
+        if true is not None and (true != guess or settings.rows == "all")
+    ]
+    if not todo:
+        return []
+    encoded = network.encode([rows[row].text for row, _, _ in todo])
+    paths = list(dict.fromkeys((i, target) for i, (_, *targets) in enumerate(todo) for target in targets))
+    done = dict(zip(paths, integrate(network, [(encoded[i], target) for i, target in paths], settings), strict=True))
+    attributed = []
+    for i, (row, true, guess) in enumerate(todo):
+        scores, errors, steps = zip(done[i, true], done[i, guess], strict=True)
+        by_word = (_word_scores(encoded[i], piece_scores, settings) for piece_scores in scores)
+        words = tuple(AttributedWord(*span, *pair) for span, *pair in zip(encoded[i].spans, *by_word, strict=True))
+        names = network.classes[true], network.classes[guess]
+        attributed.append(Attributed(row, encoded[i].text, *names, words, max(errors), max(steps)))
+    return attributed
+
+
+def integrate(
+    network: Network, paths: Sequence[tuple[Encoded, int]], settings: AttributionSettings
+) -> list[tuple[list[float], float, int]]:
+    """For each text and class: its pieces' attributions, their completeness error, and the steps that it took."""
+    network.eval()
+    results: dict[int, tuple[list[float], float, int]] = {}
+    pending, steps = list(range(len(paths))), settings.steps
+    # cuDNN refuses an LSTM's backward pass in eval mode.
+    with torch.backends.cudnn.flags(enabled=False), progress_bar(len(paths), "attribute", "path") as bar:
+        while pending:
+            batches = inference_batches([paths[i][0] for i in pending], network.batch_pieces // steps)
+            for indices in [[pending[position] for position in batch] for batch in batches]:
+                scores, errors = _integrate_batch(network, [paths[i] for i in indices], steps)
+                for i, piece_scores, error in zip(indices, scores.tolist(), errors.tolist(), strict=True):
+                    if error <= settings.tolerance or steps == settings.max_steps:
+                        results[i] = piece_scores, error, steps
+                        bar.update()
+            pending, steps = [i for i in pending if i not in results], min(2 * steps, settings.max_steps)
+    return [results[i] for i in range(len(paths))]
+
+
+def _integrate_batch(network: Network, paths: Sequence[tuple[Encoded, int]], steps: int) -> tuple[Tensor, Tensor]:
+    rows = [row for row, _ in paths]
+    targets = torch.tensor([target for _, target in paths], device=network.device)
+
+    def logits(embedded: Tensor) -> Tensor:  # [copies, pieces, size] -> [copies, classes]
+        layout = Batch.pack(rows[:1] * len(embedded), tagged=False).to(network.device)
+        return network.class_logits(embedded.flatten(0, 1), layout)
+
+    with torch.no_grad():
+        inputs = network.table(torch.tensor([row.ids for row in rows], device=network.device))
+        is_text = torch.tensor([[start < end for start, end in row.offsets] for row in rows], device=network.device)
+        baselines = torch.where(is_text[..., None], network.padding(), inputs)  # [CLS] and [SEP] stay
+        change = (logits(inputs) - logits(baselines)).gather(1, targets[:, None])[:, 0]
+    copies = max(len(rows), 2 * network.batch_pieces // inputs.shape[1])
+    scores = IntegratedGradients(logits).attribute(
+        inputs, baselines, targets, n_steps=steps, internal_batch_size=copies
+    )
+    scores = scores.detach().sum(dim=2)
+    # Words that cancel out leave a change near zero, so the error is measured against no less than one logit.
+    return scores, (scores.sum(dim=1) - change).abs() / change.abs().clamp(min=1.0)
+
+
+def _word_scores(row: Encoded, piece_scores: Sequence[float], settings: AttributionSettings) -> list[float]:
+    sharers = Counter(piece for pieces in row.pieces for piece in pieces)
+    totals = [sum(piece_scores[piece] / sharers[piece] for piece in pieces) for pieces in row.pieces]
+    if settings.pieces == "sum":
+        return totals
+    # A piece that two windows both hold counts once.
+    counts = [len({row.offsets[piece] for piece in pieces}) for pieces in row.pieces]
+    return [total / max(count, 1) for total, count in zip(totals, counts, strict=True)]

@@ -1,0 +1,25 @@
+"""The settings of attribution. Free of torch."""
+
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from nlusift.settings import Settings
+
+
+class AttributionSettings(Settings):
+    name: str = "default"
+    rows: Literal["errors", "all"] = "errors"
+    """Misclassified utterances, as section 4 of the paper says, or all of them, as its Eq. 1 is printed."""
+    pieces: Literal["mean", "sum"] = "mean"
+    """How a word's pieces make its score."""
+    steps: int = Field(default=32, ge=2)
+    max_steps: int = 256
+    tolerance: PositiveFloat = 0.01
+    """An utterance whose completeness error is above this is done again with twice the steps."""
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.max_steps < self.steps:
+            raise ValueError(f"attribution.steps={self.steps} is above attribution.max_steps={self.max_steps}.")
+        return self

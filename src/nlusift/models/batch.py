@@ -1,0 +1,72 @@
+"""Utterances packed end to end, with no padding."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nlusift.models.encoding import Encoded
+
+
+@dataclass
+class Batch:
+    ids: Tensor  # [pieces]
+    widths: list[int]  # [windows]
+    owners: Tensor  # [windows]: the utterance of each
+    size: int
+    anchors: Tensor | None  # [tokens]: the piece that carries each token's tag
+    token_counts: list[int]  # [size]
+    suffix: int = 0
+    """How many pieces at the end of each window stand for no text. `anchors` does not count them."""
+    intents: Tensor | None = None  # [size]
+    domains: Tensor | None = None  # [size]
+    tags: Tensor | None = None  # [tokens]
+
+    @classmethod
+    def pack(cls, rows: Sequence[Encoded], *, tagged: bool) -> Self:
+        owners = [index for index, row in enumerate(rows) for _ in range(len(row.ids) // row.width)]
+        starts = itertools.accumulate((len(row.ids) for row in rows), initial=0)
+        anchors = (start + anchor for row, start in zip(rows, starts, strict=False) for anchor in row.anchors)
+        return cls(
+            ids=longs(itertools.chain.from_iterable(row.ids for row in rows)),
+            widths=[rows[owner].width for owner in owners],
+            owners=longs(owners),
+            size=len(rows),
+            anchors=longs(anchors) if tagged else None,
+            token_counts=[len(row.spans) for row in rows] if tagged else [],
+        )
+
+    def to(self, device: torch.device, non_blocking: bool = False) -> Self:
+        tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
+        return replace(self, **{name: value.to(device, non_blocking=non_blocking) for name, value in tensors.items()})  # type: ignore[arg-type]
+
+    def by_utterance(self, values: Tensor) -> Tensor:
+        """Average each utterance's windows: [windows, n] -> [size, n]."""
+        if len(self.widths) == self.size:
+            return values
+        totals = values.new_zeros(self.size, values.shape[1]).index_add(0, self.owners, values)
+        return totals / self.owners.bincount()[:, None]
+
+
+def longs(values: Iterable[int]) -> Tensor:
+    return torch.from_numpy(np.fromiter(values, dtype=np.int64))
+
+
+def by_width(rows: Sequence[Encoded], order: Iterable[int]) -> list[list[int]]:
+    """Group rows, taken in `order`, by the width and number of their windows."""
+    groups = defaultdict(list)
+    for index in order:
+        groups[rows[index].width, len(rows[index].ids)].append(index)
+    return list(groups.values())
+
+
+def inference_batches(rows: Sequence[Encoded], pieces: int) -> Iterator[list[int]]:
+    """Batches of one width, with about `pieces` pieces each."""
+    for group in by_width(rows, range(len(rows))):
+        size = max(1, pieces // len(rows[group[0]].ids))
+        yield from (group[start : start + size] for start in range(0, len(group), size))

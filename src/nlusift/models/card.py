@@ -1,0 +1,15 @@
+"""The JSON file that says what a saved model is."""
+
+from typing import Any
+
+from nlusift.data.record import Stored
+from nlusift.models.labels import Labels
+
+
+class Card(Stored):
+    FILE = "nlusift.json"
+
+    kind: str
+    """The name of the model's settings class."""
+    settings: dict[str, Any]
+    labels: Labels

@@ -1,0 +1,31 @@
+"""The likeliest well-formed tag sequence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class TagDecoder:
+    """Viterbi search under the one rule of BIO: `I-x` follows only `B-x` or `I-x`."""
+
+    def __init__(self, tags: Sequence[str]) -> None:
+        self.tags = tags
+        self.may_start = np.array([not tag.startswith("I-") for tag in tags])
+        types = np.array([tag[2:] for tag in tags])
+        self.may_follow = self.may_start[None, :] | (types[:, None] == types[None, :])  # [previous, next]
+
+    def __call__(self, logits: NDArray[np.float32]) -> list[str]:
+        """Decode one utterance's [tokens, tags] logits."""
+        path = logits.argmax(axis=1)
+        if len(path) and not (self.may_start[path[0]] and self.may_follow[path[:-1], path[1:]].all()):
+            best = np.where(self.may_start, logits[0], -np.inf)
+            pointers = []
+            for token in logits[1:]:
+                options = np.where(self.may_follow, best[:, None], -np.inf)
+                pointers.append(options.argmax(axis=0))
+                best = options.max(axis=0) + token
+            path[-1] = best.argmax()
+            for position in reversed(range(len(pointers))):
+                path[position] = pointers[position][path[position + 1]]
+        return [self.tags[index] for index in path]

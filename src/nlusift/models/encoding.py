@@ -1,0 +1,54 @@
+"""A text as a network's input pieces, and the way back from pieces to tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from nlusift.data.words import Span, token_spans
+
+NOWHERE: Span = (0, 0)
+"""The offsets of a piece that stands for no text, such as [CLS]."""
+
+
+@dataclass
+class Encoded:
+    """One or more windows of `width` pieces each, end to end."""
+
+    text: str
+    ids: Sequence[int]
+    offsets: Sequence[Span]
+    width: int
+
+    @classmethod
+    def windowed(
+        cls, text: str, ids: Sequence[int], offsets: Sequence[Span], limit: int, frame: tuple[int, int] = (0, 0)
+    ) -> Self:
+        """Cut what is longer than `limit` into windows, each within the `frame` of special pieces at either end."""
+        if len(ids) <= limit:
+            return cls(text, ids, offsets, len(ids))
+        first, last = frame[0], len(ids) - frame[1]
+        room = limit - sum(frame)
+        # The last window reaches back, so that all have one width.
+        starts = [*range(first, last - room, room), last - room]
+        order = [i for start in starts for i in (*range(first), *range(start, start + room), *range(last, len(ids)))]
+        return cls(text, [ids[i] for i in order], [offsets[i] for i in order], limit)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return token_spans(self.text)
+
+    @cached_property
+    def pieces(self) -> list[list[int]]:
+        """For each token, the positions of the pieces that overlap it."""
+        token_at = {char: token for token, span in enumerate(self.spans) for char in range(*span)}
+        pieces: list[list[int]] = [[] for _ in self.spans]
+        for position, offsets in enumerate(self.offsets):
+            for token in {token_at[char] for char in range(*offsets) if char in token_at}:
+                pieces[token].append(position)
+        return pieces
+
+    @cached_property
+    def anchors(self) -> list[int]:
+        """For each token, the piece that carries its tag: its first, or the text's first if the tokenizer drops it."""
+        return [pieces[0] if pieces else 0 for pieces in self.pieces]

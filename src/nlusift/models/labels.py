@@ -1,0 +1,31 @@
+"""The labels that a network can give."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import BaseModel
+
+from nlusift.data.tags import OUTSIDE
+from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
+
+
+class Labels(BaseModel):
+    intents: list[str]
+    tags: list[str] = []
+    """BIO tags; none for a network that fills no slots."""
+    domains: dict[str, "Labels"] = {}
+    """Each domain's own intents and tags, for a network that routes by domain."""
+
+    @classmethod
+    def of(cls, rows: Sequence[Utterance], *, slots: bool = False, domains: bool = False) -> Self:
+        types = sorted({slot.type for row in rows for slot in row.slots}) if slots else []
+        names = sorted({row.domain for row in rows if row.domain is not None}) if domains else []
+        stray = next((row for row in rows if row.domain is None), None)
+        if names and stray:
+            raise UserError(f'The training row "{stray.text}" has no domain, though others do. Give all one, or none.')
+        return cls(
+            intents=sorted({row.intent for row in rows if row.intent is not None}),
+            tags=[OUTSIDE, *(prefix + name for name in types for prefix in ("B-", "I-"))] if types else [],
+            domains={name: Labels.of([row for row in rows if row.domain == name], slots=slots) for name in names},
+        )

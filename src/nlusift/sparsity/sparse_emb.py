@@ -1,0 +1,66 @@
+"""SparseEmb (Shen et al., section 3): find the useful vocabulary, and keep only that."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nlusift.models.recurrent import Recurrent
+from nlusift.models.settings import Schedule
+from nlusift.sparsity.phase2 import Trial, trial
+from nlusift.sparsity.search import least_lambda
+from nlusift.sparsity.settings import SparseEmbSettings
+from nlusift.sparsity.task import Sparsified, Task
+
+log = logging.getLogger(__name__)
+
+
+def sparse_emb(task: Task, settings: SparseEmbSettings) -> Sparsified:
+    found = prune(task, settings)
+    if not settings.refit:
+        return found
+    return replace(found, network=refit(task, found.network.vocabulary, settings.refit))
+
+
+def prune(task: Task, settings: SparseEmbSettings) -> Sparsified:
+    """Phase 2 at the fixed λ, or at the least that prunes enough pseudo-words."""
+    size = len(task.network.vocabulary)
+    trials: dict[float, Trial] = {}
+
+    def works(lam: float) -> bool:
+        tried = trials[lam] = trial(task, settings, lam)
+        kept = len(tried.network.vocabulary)
+        log.info("λ = %g keeps %d of %d words, and %d pseudo-words.", lam, kept, size, tried.pseudo_words_left)
+        return tried.enough
+
+    if settings.lam is None:
+        chosen = trials[least_lambda(works, settings.search)]
+    else:
+        works(settings.lam)
+        chosen = trials[settings.lam]
+    details = {
+        "lambda": chosen.lam,
+        "tau": chosen.tau,
+        "pseudo_words": size,
+        "pseudo_words_left": chosen.pseudo_words_left,
+        "rule_met": chosen.enough,
+        "fits": len(trials),
+        "trials": [
+            {"lambda": lam, "words": len(tried.network.vocabulary), "pseudo_words_left": tried.pseudo_words_left}
+            for lam, tried in trials.items()
+        ],
+    }
+    return Sparsified(chosen.network, chosen.norms, chosen.network.vocabulary, details)
+
+
+def refit(task: Task, words: Sequence[str], share: float) -> Recurrent:
+    """Cut the phase-1 model down to `words`, and train it for a share of its schedule. The rest read as unknown."""
+    vocabulary = sorted(words)
+    if not share:
+        return task.network.with_vocabulary(vocabulary)
+    full = task.network.settings
+    shorter = {"epochs": math.ceil(share * full.epochs), "min_steps": math.ceil(share * full.min_steps)}
+    schedule = Schedule(**full.model_dump(include=set(Schedule.model_fields)) | shorter)
+    return task.fit(
+        "refit", {"words": vocabulary}, lambda: task.network.with_vocabulary(vocabulary), task.train, schedule
+    )

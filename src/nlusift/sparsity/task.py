@@ -1,0 +1,50 @@
+"""What a sparsity method is given, and what it gives back."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+from nlusift.data.utterance import Utterance
+from nlusift.models.module import Recipe
+from nlusift.models.recurrent import Recurrent, word_counts
+from nlusift.models.settings import Schedule
+
+
+class Fit(Protocol):
+    """`models.fit` with the validation rows and the seed bound, and perhaps a cache around it."""
+
+    def __call__(
+        self,
+        name: str,
+        inputs: Mapping[str, Any],
+        build: Callable[[], Recurrent],
+        train: Sequence[Utterance],
+        schedule: Schedule,
+        recipe: Recipe | None = None,
+    ) -> Recurrent:
+        """`name` and `inputs` must settle all that `build` and `recipe` do, given the task."""
+
+
+@dataclass(frozen=True)
+class Task:
+    network: Recurrent
+    """The model of phase 1."""
+    train: Sequence[Utterance]
+    fit: Fit
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return word_counts(self.train)
+
+
+@dataclass(frozen=True)
+class Sparsified:
+    network: Recurrent
+    norms: Mapping[str, float] | None = None
+    """Each training word's norm after phase 2, where the words are ranked by it."""
+    useful: Sequence[str] | None = None
+    """The useful vocabulary, where one was chosen."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    sanitized: Sequence[Utterance] | None = None

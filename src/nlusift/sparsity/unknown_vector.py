@@ -1,0 +1,25 @@
+"""The control for sanitisation: a trained unknown-word vector, and nothing else."""
+
+from dataclasses import replace
+
+import torch
+
+from nlusift.models.batch import Batch
+from nlusift.models.module import Recipe
+from nlusift.models.recurrent import UNKNOWN
+from nlusift.sparsity.settings import UnknownVectorSettings
+from nlusift.sparsity.task import Sparsified, Task
+
+
+def train_unknown_vector(task: Task, settings: UnknownVectorSettings) -> Sparsified:
+    model = task.network.settings
+    chances = torch.zeros(task.network.table.num_embeddings, device=task.network.device)
+    chances[[task.network.rows[word] for word, count in task.counts.items() if count == 1]] = settings.rate
+
+    def forget(batch: Batch) -> Batch:
+        return replace(batch, ids=batch.ids.masked_fill(chances[batch.ids].bernoulli().bool(), UNKNOWN))
+
+    inputs = {"rate": settings.rate}
+    return Sparsified(
+        task.fit("unknown", inputs, lambda: model.build(task.train), task.train, model, Recipe(augment=forget))
+    )

@@ -1,0 +1,153 @@
+"""A run as a chain of cached stages: fit → attribute → select → fit → sparsify → evaluate.
+
+A stage's key is made of its settings and its inputs' keys, so the whole chain is known before any of it runs, and a
+run that is all in the store never imports torch. The stages' work is in `stages`.
+"""
+
+import importlib
+import json
+import logging
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from nlusift.data.corpus import TRAFFIC
+from nlusift.data.splits import Split, split
+from nlusift.data.utterance import fingerprint
+from nlusift.errors import UserError
+from nlusift.study.config import RunConfig
+from nlusift.study.store import Store
+
+log = logging.getLogger(__name__)
+
+VERSIONS = {"fit": 1, "mine": 1, "attribute": 1, "select": 1, "retrain": 1, "sparsify": 1, "evaluate": 1}
+"""Raise a stage's number when its code changes its result."""
+
+SUMMARY_FILE = "summary.json"
+"""What a stage adds to the record: any of `curve`, `details`, `notes`, `metrics`, `valid_metrics`, `useful_vocab`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a stage works from."""
+
+    config: RunConfig
+    data: Split
+    store: Store
+    keys: dict[str, str]
+    """The chain's stages in order, by name."""
+    done: dict[str, Path] = field(default_factory=dict)
+
+
+@dataclass
+class Outcome:
+    data_hashes: dict[str, str]
+    timings: dict[str, float] = field(default_factory=dict)
+    metrics: dict[str, dict[str, float]] = field(default_factory=dict)
+    valid_metrics: dict[str, float] = field(default_factory=dict)
+    useful_vocab: float | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class PlannedStage:
+    name: str
+    key: str
+    cached: bool
+    seconds: float | None
+    """What a stage with the same settings took, on any seed."""
+
+
+def execute(
+    config: RunConfig, store: Store, folder: Path, on_epoch: Callable[[str, dict[str, float]], None]
+) -> Outcome:
+    """Run the stages that the store lacks, and gather all their files in `folder`."""
+    job, outcome = _prepare(config, store)
+    files: dict[str, Path] = {}
+    for name, key in job.keys.items():
+
+        def compute(out: Path, scratch: Path, name: str = name) -> None:
+            log.info("%s, %s, seed %d: %s", config.dataset.name, config.model.label, config.seed, name)
+            summary = getattr(importlib.import_module("nlusift.study.stages"), name)(job, out, scratch)
+            (out / SUMMARY_FILE).write_text(json.dumps(summary), encoding="utf-8")
+
+        stage = store.stage(key, compute)
+        job.done[name], outcome.timings[name] = stage.path, round(stage.seconds, 3)
+        if not stage.cached:
+            _timing_file(job, name).parent.mkdir(exist_ok=True)
+            _timing_file(job, name).write_text(str(stage.seconds))
+        files |= {path.name: path for path in stage.path.iterdir()}
+        summary = json.loads(files.pop(SUMMARY_FILE).read_bytes())
+        for epoch in summary.pop("curve", ()):
+            on_epoch(name, epoch)
+        outcome.details |= summary.pop("details", {})
+        outcome.notes += summary.pop("notes", ())
+        vars(outcome).update(summary)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, path in files.items():
+        (shutil.copytree if path.is_dir() else shutil.copy)(path, folder / name)
+    return outcome
+
+
+def plan(config: RunConfig, store: Store) -> list[PlannedStage]:
+    job, _ = _prepare(config, store)
+    timings = {name: _timing_file(job, name) for name in job.keys}
+    return [
+        PlannedStage(
+            name, key, store.has(key), float(timings[name].read_text() or 0) if timings[name].exists() else None
+        )
+        for name, key in job.keys.items()
+    ]
+
+
+def _prepare(config: RunConfig, store: Store) -> tuple[Job, Outcome]:
+    corpus = config.dataset.load()
+    data = split(corpus, config.split, config.seed)
+    if len({row.intent for row in data.base}) < 2:
+        raise UserError("The training rows all have one intent, which leaves nothing to learn. Give two or more.")
+    if config.selects and not data.pool:
+        raise UserError(f"selection={config.selection.name} has an empty pool. Give a smaller split.size, or a pool.")
+    parts = {"base": data.base, "pool": data.pool, "valid": data.valid, **data.tests}
+    hashes = {name: fingerprint(rows) for name, rows in parts.items()}
+    outcome = Outcome(hashes, details={"rows": {n: len(rows) for n, rows in parts.items()}}, notes=list(corpus.notes))
+    return Job(config, data, store, _keys(config, data, hashes)), outcome
+
+
+def _keys(config: RunConfig, data: Split, hashes: Mapping[str, str]) -> dict[str, str]:
+    """No key before `evaluate` knows of a test set, so test labels can steer nothing."""
+    keys: dict[str, str] = {}
+
+    def add(name: str, **inputs: Any) -> str:
+        keys[name] = Store.key(name, VERSIONS[name], inputs)
+        return keys[name]
+
+    weights = {path.name: xxhash.xxh3_128_hexdigest(path.read_bytes()) for path in config.model.weight_files}
+    training = {"model": config.model, "weights": weights, "precision": config.runtime.precision, "seed": config.seed}
+    model = add("fit", train=hashes["base"], valid=hashes["valid"], **training)
+    if config.selects:
+        pool = fingerprint(data.pool, extra=True)
+        if config.dataset.pool_name == TRAFFIC:
+            pool = add("mine", model=model, rows=pool)
+        scores = add("attribute", model=model, settings=config.attribution) if config.selection.needs_scores else None
+        picks = add("select", model=model, pool=pool, scores=scores, settings=config.selection, n=config.budget)
+        model = add("retrain", picks=picks)
+    if config.sparsity.name != "none":
+        model = add("sparsify", model=model, settings=config.sparsity)
+    tests = {name: fingerprint(rows, extra=True) for name, rows in data.tests.items()}
+    add("evaluate", model=model, tests=tests, traffic=config.dataset.pool_name == TRAFFIC)
+    return keys
+
+
+def _timing_file(job: Job, name: str) -> Path:
+    """Where a stage's last duration is noted, for any seed to find. Retraining on a few more rows is a fit."""
+    config = job.config
+    alike: dict[str, Any] = {"dataset": config.dataset.name, "rows": len(job.data.base), "model": config.model}
+    if name == "retrain" and config.has_budget:
+        name = "fit"
+    alike |= {"sparsity": config.sparsity} if name == "sparsify" else {}
+    return job.store.root / "timings" / Store.key(name, 1, alike)

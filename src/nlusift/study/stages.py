@@ -1,0 +1,193 @@
+"""The work of each stage in `pipeline`. A stage fills `out`, and returns what it adds to the record."""
+
+import json
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from nlusift.attribution.explanation import explain
+from nlusift.data.attributed import ATTRIBUTIONS_FILE, read_attributions
+from nlusift.data.corpus import TRAFFIC
+from nlusift.data.formats import read_utterances, write_csv, write_utterances
+from nlusift.data.formats.records import record_of
+from nlusift.data.record import COUNTS_FILE
+from nlusift.data.utterance import Utterance, fingerprint
+from nlusift.metrics.counts import INTENT_SEPARATOR, count_rows
+from nlusift.metrics.scores import applicable, score
+from nlusift.models import checkpoint
+from nlusift.models import fit as training
+from nlusift.models.module import Recipe
+from nlusift.models.network import Network
+from nlusift.models.recurrent import Recurrent
+from nlusift.models.settings import Schedule
+from nlusift.selection.select import select_rows
+from nlusift.sparsity.task import Sparsified, Task
+from nlusift.sparsity.vocabulary import ranked_vocabulary
+from nlusift.study import traffic
+from nlusift.study.pipeline import SUMMARY_FILE, VERSIONS, Job
+
+Summary = dict[str, Any]
+
+_MINED_FILE = "mined.jsonl"
+_PICKS_FILE = "picks.jsonl"
+_VOCABULARY_FILE = "vocabulary.csv"
+
+
+def fit(job: Job, out: Path, scratch: Path) -> Summary:
+    return _fit_afresh(job, job.data.base, out, scratch)
+
+
+def mine(job: Job, out: Path, scratch: Path) -> Summary:
+    pool = traffic.mined_pool(_model(job), job.data.pool, job.config.seed, scratch)
+    write_utterances(pool, out / _MINED_FILE)
+    return {"details": {"mined": len(pool)}}
+
+
+def attribute(job: Job, out: Path, scratch: Path) -> Summary:
+    return {"details": {"attribution": explain(_model(job), job.data.valid, job.config.attribution, out).details}}
+
+
+def select(job: Job, out: Path, scratch: Path) -> Summary:
+    config, model = job.config, _model(job)
+    pool = job.data.pool
+    if "mine" in job.done:
+        pool = _read(job.done["mine"] / _MINED_FILE)
+    attributed = read_attributions(job.done["attribute"] / ATTRIBUTIONS_FILE) if "attribute" in job.done else None
+    n = config.budget or len(pool)
+    picks = select_rows(
+        pool, config.selection, n=n, seed=config.seed, target=model.target, attributed=attributed, model=model
+    )
+    write_utterances([pick.utterance for pick in picks], out / _PICKS_FILE)
+    notes = []
+    if attributed == []:
+        notes.append(f"With seed {config.seed} there are no validation errors to go on, so nothing was picked.")
+    elif len(picks) < n:
+        notes.append(f"With seed {config.seed}, {config.selection.name} found {len(picks)} of {n} rows worth picking.")
+    rows = {"rows": [pick.row for pick in picks]} if config.has_budget else {}
+    return {"details": {"selection": {"picked": len(picks), **rows}}, "notes": notes}
+
+
+def retrain(job: Job, out: Path, scratch: Path) -> Summary:
+    train = _training_rows(job)
+    if len(train) == len(job.data.base):
+        shutil.copytree(job.done["fit"], out, dirs_exist_ok=True)
+        return dict(json.loads((out / SUMMARY_FILE).read_bytes()))
+    return _fit_afresh(job, train, out, scratch)
+
+
+def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
+    parent = job.keys.get("retrain", job.keys["fit"])
+
+    def cached_fit(
+        name: str,
+        inputs: Mapping[str, Any],
+        build: Callable[[], Recurrent],
+        train: Sequence[Utterance],
+        schedule: Schedule,
+        recipe: Recipe | None = None,
+    ) -> Recurrent:
+        def compute(out: Path, scratch: Path) -> None:
+            _train(job, name, build, train, schedule, recipe, out, scratch)
+
+        inputs = {**inputs, "parent": parent, "train": fingerprint(train), "schedule": schedule}
+        stage = job.store.stage(job.store.key(name, VERSIONS["sparsify"], inputs), compute)
+        return _recurrent(checkpoint.load(stage.path, job.config.runtime))
+
+    task = Task(_recurrent(_model(job)), _training_rows(job), cached_fit)
+    result = job.config.sparsity.apply(task)
+    checkpoint.save(result.network, job.config.model, out / "model")
+    write_csv(ranked_vocabulary(task.train, result), out / _VOCABULARY_FILE)
+    if result.sanitized is not None:
+        write_utterances(result.sanitized, out / "sanitized.jsonl")
+    if result.useful is None:
+        return {}
+    sizes = {"useful_words": len(result.useful), "words": len(task.counts)}
+    return {"useful_vocab": len(result.useful) / len(task.counts), "details": {"sparsity": {**result.details, **sizes}}}
+
+
+def evaluate(job: Job, out: Path, scratch: Path) -> Summary:
+    model = _model(job)
+    counts, metrics = {}, {}
+    for name, gold in job.data.tests.items():
+        predicted = model.predict([row.text for row in gold])
+        counts[name] = count_rows(gold, predicted)
+        metrics[name] = _scores(model, gold, counts[name])
+        pairs = zip(gold, predicted, strict=True)
+        rows = [replace(row, extra={**row.extra, "predicted": record_of(guess)}) for row, guess in pairs]
+        write_utterances(rows, out / "predictions" / f"{name}.jsonl")
+    if job.config.dataset.pool_name == TRAFFIC:
+        for name, dialogues in traffic.traffic_counts(model, job.data.tests["test"], job.config.seed).items():
+            counts[name], metrics[name] = dialogues, {"defect_rate": score("defect_rate", dialogues)}
+    frames = [frame.with_columns(test_set=pl.lit(name)) for name, frame in counts.items()]
+    pl.concat(frames, how="diagonal_relaxed").write_parquet(out / COUNTS_FILE, compression_level=15, statistics=False)
+    valid = job.data.valid
+    valid_counts = count_rows(valid, model.predict([row.text for row in valid]))
+    return {"metrics": metrics, "valid_metrics": _scores(model, valid, valid_counts)}
+
+
+def _scores(model: Network, gold: Sequence[Utterance], counts: pl.DataFrame) -> dict[str, float]:
+    names = applicable(
+        slots=bool(model.labels.tags),
+        domains=bool(model.labels.domains) and any(row.domain for row in gold),
+        multi_intent=any(
+            INTENT_SEPARATOR in intent for intent in (*model.labels.intents, *(r.intent or "" for r in gold))
+        ),
+    )
+    return {name: score(name, counts) for name in names}
+
+
+def _fit_afresh(job: Job, train: Sequence[Utterance], out: Path, scratch: Path) -> Summary:
+    settings = job.config.model
+    network, curve = _train(job, "fit", lambda: settings.build(train), train, settings, None, out, scratch)
+    if isinstance(network, Recurrent):
+        write_csv(ranked_vocabulary(train, Sparsified(network)), out / _VOCABULARY_FILE)
+    return {"curve": curve}
+
+
+def _train(
+    job: Job,
+    name: str,
+    build: Callable[[], Network],
+    train: Sequence[Utterance],
+    schedule: Schedule,
+    recipe: Recipe | None,
+    out: Path,
+    scratch: Path,
+) -> tuple[Network, training.Curve]:
+    config = job.config
+    network, curve = training.fit(
+        build,
+        train,
+        job.data.valid,
+        schedule,
+        config.seed,
+        recipe=recipe,
+        runtime=config.runtime,
+        scratch=scratch,
+        name=name,
+    )
+    checkpoint.save(network, config.model, out / "model")
+    return network, curve
+
+
+def _model(job: Job) -> Network:
+    """The latest model of the chain so far."""
+    folder = next(path for path in reversed(job.done.values()) if (path / "model").is_dir())
+    return checkpoint.load(folder, job.config.runtime)
+
+
+def _recurrent(network: Network) -> Recurrent:
+    assert isinstance(network, Recurrent)  # the config's check lets no other through
+    return network
+
+
+def _training_rows(job: Job) -> list[Utterance]:
+    return [*job.data.base, *(_read(job.done["select"] / _PICKS_FILE) if "select" in job.done else ())]
+
+
+def _read(path: Path) -> list[Utterance]:
+    return read_utterances(path) if path.stat().st_size else []
