@@ -61,7 +61,7 @@ def reproduce(*overrides: str) -> "Tables | Report | DryRun":
     rest.remove(table.name)
     words = parse_overrides(rest, multirun=True)
     options, composer, launcher = TableOptions.take(words)
-    chosen = table_jobs(table, options.scale, words.axes, composer, launcher, TableOptions.model_fields)
+    chosen = table_jobs(table, options.scale, words.axes, composer, launcher)
     if options.publish and (CHECKOUT is None or chosen.changed):
         raise UserError("publish=true needs a source checkout, and jobs with the table's own settings and seeds.")
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from nlusift.api._sweep import Options, announce_sync, run_and_report, write_job_page
 from nlusift.data.record import Record, Sweep
 from nlusift.errors import UserError
-from nlusift.study.jobs import configure, default_name, name_jobs
+from nlusift.study.expand import configure
+from nlusift.study.jobs import default_name, name_jobs
 from nlusift.study.overrides import parse_overrides
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def run(*overrides: str) -> "Run | Report | DryRun":
     """
     words = parse_overrides(overrides)
     options, composer, launcher = Options.take(words)
-    jobs = name_jobs(configure(words.axes, composer, launcher, Options.model_fields))
+    jobs = name_jobs(configure([words.axes], composer, launcher))
     out = options.out or Path("outputs", "sweeps" if words.multirun else "runs", default_name(jobs))
 
     from nlusift.study.dry_run import dry_run

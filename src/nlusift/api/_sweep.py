@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from nlusift.settings import Settings
-from nlusift.study.compose import Composer
+from nlusift.study.compose import Composer, check_keys
 from nlusift.study.jobs import Job
 from nlusift.study.launch import Launcher, LaunchError, choose_launcher
 from nlusift.study.overrides import Overrides
@@ -30,6 +30,7 @@ class Options(Settings):
     @classmethod
     def take(cls, overrides: Overrides) -> tuple[Self, Composer, Launcher]:
         options = cls.parse(overrides.take(*cls.model_fields))
+        check_keys(overrides.axes, cls.model_fields)
         composer = Composer(options.config_dir)
         launcher = overrides.take(*(key for key in list(overrides.axes) if key.partition(".")[0] == "launcher"))
         return options, composer, choose_launcher(launcher, composer)

@@ -1,18 +1,15 @@
-"""From overrides to checked jobs, each with its place in the table and its folder."""
+"""A job: a checked config, its place in the table, and the name of its folder."""
 
 import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from nlusift.data.record import Cell, PlannedJob
-from nlusift.study.compose import Composer, build
 from nlusift.study.config import METHOD_GROUPS, RunConfig
-from nlusift.study.launch import Launcher
-from nlusift.study.overrides import Axes, Value, combinations
 
 
 @dataclass(frozen=True)
@@ -24,29 +21,6 @@ class Job:
     @property
     def planned(self) -> PlannedJob:
         return PlannedJob(folder=self.folder, cell=self.cell, seed=self.config.seed)
-
-
-def configure(axes: Axes, composer: Composer, launcher: Launcher, other_keys: Iterable[str] = ()) -> list[RunConfig]:
-    """Check the config of every job of a sweep."""
-    shared: dict[str, Value] = {}
-    if launcher.threads is not None:
-        shared = {"runtime.threads": str(launcher.threads), "runtime.progress": "false"}
-    jobs = [shared | values for values in combinations(axes)]
-
-    def groups_of(values: dict[str, Value]) -> dict[str, Any]:
-        composed = composer.compose(values, other_keys)
-        kinds = {name: field.annotation for name, field in RunConfig.model_fields.items() if name != "seed"}
-        built = {name: build(composed, name, kind) for name, kind in kinds.items() if kind is not None}
-        return {**built, "seed": composed["seed"]}
-
-    if "split.size" in axes and "split" not in axes:
-        jobs = [{"split": "base", **values} for values in jobs]
-    groups = [groups_of(values) for values in jobs]
-    # The whole sweep moves to the base set, so that its baseline is the model that the picks are added to.
-    if "split" not in axes and any(job["selection"].name != "none" for job in groups):
-        base = groups_of({**jobs[0], "split": "base"})["split"]
-        groups = [job if job["dataset"].has_pool or "split.size" in axes else {**job, "split": base} for job in groups]
-    return [RunConfig.parse(job) for job in groups]
 
 
 def name_jobs(configs: Sequence[RunConfig]) -> list[Job]:

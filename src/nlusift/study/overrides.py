@@ -79,7 +79,7 @@ def _values(key: str, text: str, multirun: bool) -> list[Value]:
         return [_value(element) for element in elements]
     if "." in key and any(Path(element).suffix[1:2].isalpha() for element in elements):
         return [text]  # several files, as the other commands take them
-    raise UserError(f"{key}={text} has several values; add -m to sweep over them, or write a list as [a,b].")
+    raise UserError(f"{key}={text} has several values; add -m to sweep over them.")
 
 
 def _expand(key: str, call: str) -> list[str]:

@@ -1,7 +1,6 @@
 """A table's sweep, from `experiments/TABLE/sweep.yaml`, as a user's overrides narrow or change it."""
 
 import shlex
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,7 +12,8 @@ from nlusift.errors import UserError
 from nlusift.settings import Settings, suggest
 from nlusift.study.compose import Composer
 from nlusift.study.config import METHOD_GROUPS, RunConfig
-from nlusift.study.jobs import Job, configure, digest, folder_name, name_jobs
+from nlusift.study.expand import configure
+from nlusift.study.jobs import Job, digest, folder_name, name_jobs
 from nlusift.study.launch import Launcher
 from nlusift.study.overrides import Axes, Value, parse_overrides
 
@@ -53,15 +53,13 @@ def table_names() -> list[str]:
     return sorted(path.parent.name for path in EXPERIMENTS.glob("*/sweep.yaml"))
 
 
-def table_jobs(
-    table: Table, scale: str, wanted: Axes, composer: Composer, launcher: Launcher, other_keys: Iterable[str] = ()
-) -> TableJobs:
+def table_jobs(table: Table, scale: str, wanted: Axes, composer: Composer, launcher: Launcher) -> TableJobs:
     if scale not in table.scales:
         raise UserError(f"{table.name} has no scale {scale}; {suggest(scale, table.scales)}")
     sweeps = [parse_overrides(shlex.split(line), multirun=True).axes for line in table.scales[scale].sweeps]
 
-    def jobs_of(all_axes: Iterable[Axes]) -> list[Job]:
-        configs = [config for axes in all_axes for config in configure(axes, composer, launcher, other_keys)]
+    def jobs_of(all_axes: list[Axes]) -> list[Job]:
+        configs = configure(all_axes, composer, launcher)
         return name_jobs(configs) if table.trains else [_counting(config) for config in configs]
 
     own = jobs_of(sweeps)
@@ -76,7 +74,7 @@ def table_jobs(
 
 def _overridden(sweeps: list[Axes], wanted: Axes, composer: Composer) -> list[Axes]:
     """Seeds and configs that the table has narrow it to their jobs. Anything else replaces the table's value."""
-    defaults = composer.compose({})
+    defaults = composer.choose({})
     narrowing = {}
     for key in wanted.keys() & {*METHOD_GROUPS, "seed"}:
         default: Value = "0" if key == "seed" else defaults[key].get("name", "default")
