@@ -18,37 +18,40 @@ class Line:
 
 @dataclass(frozen=True)
 class Table:
-    """Its first column names things; the others hold figures."""
-
     title: str
     header: list[str]
     lines: list[Line]
+    text_columns: int = 1
+    """How many columns hold text, at the left. The others hold figures."""
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     tables: list[Table]
+    verdicts: list[Table] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def __rich__(self) -> Group:
         parts: list[RenderableType] = [Text(self.title, "bold")]
-        for table in self.tables:
+        for table in [*self.tables, *self.verdicts]:
             grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
             for position, name in enumerate(table.header):
-                grid.add_column(Text(name), justify="right" if position else "left", overflow="fold")
+                grid.add_column(
+                    Text(name), justify="left" if position < table.text_columns else "right", overflow="fold"
+                )
             for line in table.lines:
                 grid.add_row(*(Text(_printable(cell), "bold" if line.heading else "") for cell in line.cells))
             parts += [Text(), Text(_printable(table.title), "bold cyan"), grid]
         parts += [Text(), *(Text(_printable(note), "dim") for note in self.notes)]
         return Group(*parts, *(Text(_printable(problem), "bold red") for problem in self.problems))
 
-    def markdown(self) -> str:
-        """Without the title, so that it can stand under any heading."""
-        blocks = [f"**{_markdown(problem)}**" for problem in self.problems]
-        for table in self.tables:
-            rule = ["---", *["---:"] * (len(table.header) - 1)]
+    def markdown(self, *, titled: bool = False) -> str:
+        blocks = [f"# {_markdown(self.title)}"] * titled
+        blocks += [f"**{_markdown(problem)}**" for problem in self.problems]
+        for table in [*self.tables, *self.verdicts]:
+            rule = ["---" if position < table.text_columns else "---:" for position in range(len(table.header))]
             rows = [list(map(_markdown, table.header)), rule, *_rows(table, _markdown, "**{}**")]
             blocks += [f"**{_markdown(table.title)}**", "\n".join(f"| {' | '.join(row)} |" for row in rows)]
         blocks.append("\n".join(f"- {_markdown(note)}" for note in self.notes))
@@ -58,7 +61,7 @@ class Document:
         """Tables for `\\input`, each followed by what must be said with it. They need the booktabs package."""
         remarks = _latex(" ".join([*self.problems, *self.notes]))
         lines = [f"% {' '.join(self.title.split())}", r"% Needs \usepackage{booktabs}."]
-        for table in self.tables:
+        for table in [*self.tables, *self.verdicts]:
             rows = [list(map(_latex, table.header)), *_rows(table, _latex, r"\textbf{{{}}}")]
             header, *body = (" & ".join(row) + r" \\" for row in rows)
             lines += [

@@ -3,6 +3,7 @@
 import functools
 from typing import Any, Literal
 
+from pydantic import Field
 from ruamel.yaml import YAML
 
 from nlusift.data.resources import EXPERIMENTS
@@ -13,9 +14,9 @@ from nlusift.settings import Settings
 class Scope(Settings):
     """Some of a table's cells. An empty list allows any."""
 
-    datasets: list[str] = []
-    models: list[str] = []
-    arms: list[str]
+    datasets: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    arms: tuple[str, ...]
 
     def covers(self, group: Group) -> bool:
         cell = group.cell
@@ -35,21 +36,21 @@ class Claim(Scope):
 
     text: str
     expect: Literal["better", "worse", "holds", "reaches", "equals"]
-    metrics: list[str]
-    test_sets: list[str] = ["test"]
+    metrics: tuple[str, ...]
+    test_sets: tuple[str, ...] = ("test",)
     against: str = BASELINE
     tolerance: float = 0.0
 
 
 class Paper(Settings):
     source: str
-    settings: dict[str, list[Any]] = {}
+    settings: dict[str, list[Any]] = Field(default_factory=dict)
     """The values that a run's settings must have for it to be the paper's experiment, and not a stand-in."""
     private_data: bool = False
     """The paper's data is not public, so every run is a stand-in."""
     figures: list[Figures]
     claims: list[Claim]
-    notes: list[str] = []
+    notes: tuple[str, ...] = ()
 
     def is_exact(self, group: Group) -> bool:
         """Settings that a run does not have, such as another model's, are not held against it."""

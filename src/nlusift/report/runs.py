@@ -51,11 +51,11 @@ def read_runs(folder: Path) -> Runs:
         try:
             record = Record.read(place) if (place / Record.FILE).exists() else None
             if job and (record is None or (record.cell, record.seed) != (job.cell, job.seed)):
-                runs.problems.append(Problem(f"Missing: {_job(job.cell, job.seed)} ({name}).", job.cell))
+                runs.problems.append(Problem(f"Missing: {job_name(job.cell, job.seed)} ({name}).", job.cell))
             elif record and record.status == "failed":
                 cause = (record.error or "no cause was recorded").strip().partition("\n")[0]
                 runs.problems.append(
-                    Problem(f"Failed: {_job(record.cell, record.seed)} ({name}): {cause}", record.cell)
+                    Problem(f"Failed: {job_name(record.cell, record.seed)} ({name}): {cause}", record.cell)
                 )
             elif record:
                 runs.finished.append(Run(record, _counts(place / COUNTS_FILE)))
@@ -70,7 +70,7 @@ def _holding(folder: Path, name: str) -> list[Path]:
     return sorted(place for place in places if not any(p.startswith(".") for p in place.relative_to(folder).parts))
 
 
-def _job(cell: Cell, seed: int) -> str:
+def job_name(cell: Cell, seed: int) -> str:
     budget = "" if cell.budget is None else f"n={cell.budget}"
     return " ".join(filter(None, [cell.dataset, cell.model, cell.pool, cell.arm, budget, f"seed {seed}"]))
 

@@ -10,12 +10,14 @@ from rich.text import Text
 
 from nlusift.data.atomic import atomic
 from nlusift.data.formats import write_csv
+from nlusift.report.charts import charts
 from nlusift.report.document import Document
 from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
 from nlusift.report.groups import Group, group_runs
 from nlusift.report.paper import papers
 from nlusift.report.runs import Runs, read_runs
 from nlusift.report.summary import summarise
+from nlusift.report.sweep_page import write_sweep_page
 from nlusift.report.tables import gather, headline, pruning_table, score_tables, verdict_tables
 from nlusift.report.verdicts import Verdict, judge
 
@@ -42,11 +44,11 @@ class Report:
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
         title = " at scale ".join(filter(None, [self.runs.table, self.runs.scale])) or "Results"
-        tables = [*score_tables(shown), *pruning_table(self.groups), *verdict_tables(self.verdicts)]
+        tables = [*score_tables(shown), *pruning_table(self.groups)]
         problems = [problem.message for problem in self.runs.problems]
         if problems:
             problems.insert(0, f"Incomplete: the figures leave out {len(problems)} of the jobs.")
-        return Document(title, tables, problems, list(dict.fromkeys([*self._notes(), *_legend(shown)])))
+        return Document(title, tables, list(verdict_tables(self.verdicts)), problems, [*self._notes(), *_legend(shown)])
 
     def __rich__(self) -> Stack:
         written = [Text(f"Wrote {self.out / 'report.html'}, .md, .tex and summary.csv")] if self.out else []
@@ -95,10 +97,11 @@ def report_sweep(folder: Path, out: Path | None = None) -> Report:
     report = analyse(folder, out)
     document = report.document()
     write_csv(report.summary.with_columns(pl.col(pl.String).replace("", None)), out / "summary.csv")
-    texts = {"report.md": f"# {document.title}\n\n{document.markdown()}", "report.tex": document.latex()}
+    texts = {"report.md": document.markdown(titled=True), "report.tex": document.latex()}
     for name, text in texts.items():
         with atomic(out / name) as draft:
             draft.write_text(text, encoding="utf-8")
+    write_sweep_page(report.document(every_metric=True), list(charts(headline(report.estimates))), out / "report.html")
     return report
 
 

@@ -1,5 +1,6 @@
 """Estimates and verdicts, laid out as tables."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 _HEADLINE = {"intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
-_ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc"]
+_ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc", "semer", "semer_relative"]
 _PRUNING = {"lambda": "λ", "tau": "τ", "pseudo_words": "pseudo-words", "pseudo_words_left": "left", "fits": "fits"}
 
 
@@ -75,33 +76,37 @@ def pruning_table(groups: Sequence[Group]) -> Iterator[Table]:
 
 def verdict_tables(verdicts: Iterable[Verdict]) -> Iterator[Table]:
     for text, judged in gather(verdicts, lambda verdict: verdict.claim.text).items():
-        rows = [verdict.row for verdict in judged if verdict.row]
-        names = iter(_distinct(rows))
-        all_stand_in = bool(rows) and all(row.stand_in for row in rows)
-        lines = []
-        for verdict in judged:
-            outcome = ", ".join(filter(None, [verdict.outcome, verdict.reason]))
-            if (row := verdict.row) is None:
-                lines.append(Line([" ".join([*verdict.claim.datasets, *verdict.claim.arms]), "", "", outcome]))
-                continue
-            signed = verdict.claim.expect not in ("reaches", "equals")
-            ours = _number(verdict.ours, row, signed) + ("" if verdict.margin is None else _margin(verdict.margin))
-            stand_in = " (stand-in)" if row.stand_in and not all_stand_in else ""
-            lines.append(Line([next(names) + stand_in, _number(verdict.paper, row, signed), ours, outcome]))
-        yield Table(
-            f"Claim{' (judged on a stand-in)' * all_stand_in}: {text}", ["", "paper", "ours (95%)", "verdict"], lines
-        )
+        found = [(verdict.row, verdict) for verdict in judged if verdict.row]
+        all_stand_in = bool(found) and all(row.stand_in for row, _ in found)
+        lines = [] if found else [Line(["", "", "", _outcome(judged[0])])]
+        blocks = gather(found, lambda pair: pair[0].group.block)
+        nested = len(blocks) < len(found)
+        for block, members in blocks.items():
+            block += " (stand-in)" * (members[0][0].stand_in and not all_stand_in)
+            lines += [Line([block, "", "", ""], heading=True)] * nested
+            for name, (row, verdict) in zip(distinct_names([row for row, _ in members]), members, strict=True):
+                signed = verdict.claim.expect not in ("reaches", "equals")
+                ours = _number(verdict.ours, row, signed) + ("" if verdict.margin is None else _margin(verdict.margin))
+                cells = [
+                    (name or row.metric) if nested else block,
+                    _number(verdict.paper, row, signed),
+                    ours,
+                    _outcome(verdict),
+                ]
+                lines.append(Line(cells))
+        title = f"Claim{' (judged on a stand-in)' * all_stand_in}: {text}"
+        yield Table(title, ["", "paper", "ours (95%)", "verdict"], lines)
 
 
-def _distinct(rows: Sequence[Estimate]) -> list[str]:
-    """Names for a claim's rows: the block, and whatever else differs within one."""
-    parts = [(row.group.label, row.test_set, row.metric) for row in rows]
-    blocks = [row.group.block for row in rows]
-    differs = [len(set(zip(blocks, column, strict=True))) > len(set(blocks)) for column in zip(*parts, strict=True)]
-    return [
-        ", ".join([row.group.block, *(part for part, needed in zip(own, differs, strict=True) if needed)])
-        for row, own in zip(rows, parts, strict=True)
-    ]
+def distinct_names(rows: Sequence[Estimate]) -> list[str]:
+    """A name for each row, made of whatever differs among them."""
+    parts = [(row.group.block, row.group.label, row.test_set, row.metric) for row in rows]
+    differs = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
+    return [", ".join(itertools.compress(own, differs)) for own in parts]
+
+
+def _outcome(verdict: Verdict) -> str:
+    return ", ".join(filter(None, [verdict.outcome, verdict.reason]))
 
 
 def _number(value: float | None, row: Estimate, signed: bool = False) -> str:

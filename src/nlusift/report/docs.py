@@ -1,0 +1,52 @@
+"""Tables in Markdown documents, kept equal to the published records.
+
+`<!-- table: sparseemb-table2/cpu -->` and `<!-- /table -->`, each on a line of its own, enclose one.
+To refresh them all: `python -m nlusift.report.docs README.md docs/*.md`.
+"""
+
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from nlusift.data.atomic import atomic
+from nlusift.data.resources import EXPERIMENTS
+from nlusift.errors import UserError
+from nlusift.report.sweep import analyse
+
+_OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)
+_TABLE = re.compile(
+    r"^(?P<opening><!-- table: (?P<table>[\w-]+)/(?P<scale>\w+)(?: (?P<part>scores|verdicts))? -->\n)"
+    r"(?:(?!<!-- table\b).*\n)*?<!-- /table -->$",
+    re.MULTILINE,
+)
+
+
+def refreshed(path: Path, experiments: Path = EXPERIMENTS) -> str:
+    """A document's text, with each of its tables as the records have it."""
+
+    def table(marker: re.Match[str]) -> str:
+        document = analyse(experiments / marker["table"] / "results" / marker["scale"]).document()
+        if marker["part"]:
+            document = replace(document, verdicts=[]) if marker["part"] == "scores" else replace(document, tables=[])
+        return f"{marker['opening']}\n{document.markdown()}\n<!-- /table -->"
+
+    text = path.read_text(encoding="utf-8")
+    fresh, tables = _TABLE.subn(table, text)
+    if tables != len(_OPENING.findall(text)):
+        raise UserError(f"{path}: write each marker as <!-- table: TABLE/SCALE -->, and close it with <!-- /table -->.")
+    return fresh
+
+
+def refresh(path: Path, experiments: Path = EXPERIMENTS) -> None:
+    text = refreshed(path, experiments)
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    try:
+        for name in sys.argv[1:]:
+            refresh(Path(name))
+    except UserError as error:
+        sys.exit(str(error))
