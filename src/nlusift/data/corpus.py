@@ -15,6 +15,11 @@ SOURCE_FIELD = "source_row"
 TRAFFIC = "traffic"
 """The name of the pool that is mined from simulated traffic."""
 
+TRAFFIC_NOTE = (
+    "Simulated users stand in for live traffic: the pool is model-labelled and mined from their rephrases, "
+    "and defect rates are theirs."
+)
+
 
 @dataclass(frozen=True)
 class Corpus:

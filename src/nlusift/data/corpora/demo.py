@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
-from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.corpus import TRAFFIC, TRAFFIC_NOTE, Corpus, DatasetSettings
 from nlusift.data.utterance import Slot, Utterance
 
 TRAIN, VALID, TEST = 1500, 300, 400
+NOTE = "The demo corpus is synthetic: a grammar wrote it, and its figures say nothing of real speech."
 
 
 class DemoSettings(DatasetSettings):
@@ -30,8 +31,8 @@ class DemoSettings(DatasetSettings):
             train=rows[:TRAIN],
             valid=rows[TRAIN : TRAIN + VALID],
             tests={"test": rows[TRAIN + VALID :]},
-            notes=("The demo corpus is synthetic: a grammar wrote it, and its figures say nothing of real speech.",),
-            has_tail=self.pool == "traffic",
+            notes=(NOTE, TRAFFIC_NOTE) if self.pool == TRAFFIC else (NOTE,),
+            has_tail=self.pool == TRAFFIC,
         )
 
 

@@ -9,7 +9,7 @@ import polars as pl
 import regex
 
 from nlusift.data.corpora.sources import fetch
-from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.corpus import TRAFFIC, TRAFFIC_NOTE, Corpus, DatasetSettings
 from nlusift.data.formats import read_utterances
 from nlusift.data.splits import unseen
 from nlusift.data.utterance import Slot, Utterance
@@ -31,7 +31,8 @@ class MassiveSettings(DatasetSettings):
         rows = read_utterances(fetch("massive")["en-US.jsonl"])
         train, valid, test = ([r for r in rows if r.extra["partition"] == part] for part in ("train", "dev", "test"))
         if self.pool != "slurp":
-            return Corpus(train, valid, {"test": test}, has_tail=True)
+            notes = (TRAFFIC_NOTE,) if self.pool == TRAFFIC else ()
+            return Corpus(train, valid, {"test": test}, notes=notes, has_tail=True)
         files = fetch("slurp")
         pool, test = slurp_pool(
             test,
