@@ -37,9 +37,12 @@ class Options(Settings):
 
 
 def write_job_page(job: Job, folder: Path) -> None:
-    from nlusift.report.page import write_page
+    try:
+        from nlusift.report.page import write_page
 
-    write_page(folder)
+        write_page(folder)
+    except Exception as error:  # The result stands without its page.
+        log.error("The page of %s could not be written: %s", job.folder, error)
 
 
 def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) -> "Report":

@@ -39,7 +39,7 @@ class RunConfig(Settings):
                 f"selection={self.selection.name} needs a pool to pick from, and split=all leaves none; "
                 "use split=base, or give dataset=files a dataset.pool=."
             )
-        if self.selection.needs_n and self.budget is None:
+        if self.has_budget and self.budget is None:
             raise UserError(f"selection={self.selection.name} needs selection.n=, the number of rows to pick.")
         return self
 
@@ -48,9 +48,13 @@ class RunConfig(Settings):
         return self.selection.name != "none"
 
     @property
+    def has_budget(self) -> bool:
+        return self.selection.needs_n
+
+    @property
     def budget(self) -> int | None:
         """The number of picks asked for."""
-        return (self.selection.n or self.dataset.picks) if self.selection.needs_n else None
+        return (self.selection.n or self.dataset.picks) if self.has_budget else None
 
     @property
     def cell(self) -> Cell:
@@ -65,7 +69,7 @@ class RunConfig(Settings):
         values = flatten(self.model_dump(mode="json", include={*METHOD_GROUPS, "seed"}))
         values["selection.n"] = self.budget
         unused = () if self.selection.needs_scores else ("attribution.",)
-        unused += () if self.selection.needs_n else ("selection.",)
+        unused += () if self.has_budget else ("selection.",)
         return {key: value for key, value in values.items() if key == "selection.name" or not key.startswith(unused)}
 
     def produced(self, recorded: Mapping[str, Any]) -> bool:

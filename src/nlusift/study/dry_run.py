@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from rich.console import Group
-from rich.table import Table
-from rich.text import Text
-
 from nlusift.study import pipeline
 from nlusift.study.jobs import Job
 from nlusift.study.store import Store
@@ -29,20 +25,20 @@ class DryRun:
     out: Path
     jobs: list[JobPlan]
 
-    def __rich__(self) -> Group:
-        table = Table("job", "cached", "to compute", "expected", box=None, pad_edge=False)
-        table.columns[0].overflow = "fold"
+    def __str__(self) -> str:
+        rows = [("job", "cached", "expected", "to compute")]
         for plan in self.jobs:
-            cells = (plan.job, ", ".join(plan.cached) or "-", ", ".join(plan.to_compute) or "-", _clock(plan.seconds))
-            table.add_row(*map(Text, cells))
+            rows.append((plan.job, str(len(plan.cached)), _clock(plan.seconds), ", ".join(plan.to_compute) or "-"))
+        width = max(len(row[0]) for row in rows)
+        table = "\n".join(f"{job:<{width}}  {cached:>6}  {time:>8}  {stages}" for job, cached, time, stages in rows)
         known = [plan.seconds for plan in self.jobs if plan.seconds is not None]
         unknown = len(self.jobs) - len(known)
         time = _clock(sum(known)) + " one after another" + f", and {unknown} not yet timed" * bool(unknown)
         if not known:
-            time = "unknown until one of them has run"
+            time = "unknown until similar stages have run"
         waiting = sum(bool(plan.to_compute) for plan in self.jobs)
         total = f"Jobs: {len(self.jobs)}, {waiting} with work to do. Expected time: {time}."
-        return Group(table, Text(f"{total}\nNothing was run. Results would go to {self.out}"))
+        return f"{table}\n{total}\nNothing was run. Results would go to {self.out}"
 
 
 def dry_run(jobs: Sequence[Job], store: Store, out: Path, untrained: Collection[str] = ()) -> DryRun:
