@@ -54,13 +54,30 @@ def word_spans(text: str) -> list[Span]:
 
 
 def tagged_slots(tags: Sequence[str], spans: Sequence[Span], text: str) -> tuple[Slot, ...]:
-    """The slots that BIO tags mark. BIOES and BILOU tags are read as the BIO tags that they refine."""
-    for tag in tags:
-        if tag != OUTSIDE and (tag[:2] not in _BIO_PREFIXES or len(tag) == 2):
-            raise ValueError(f"{tag[:40]!r} is not a slot tag. A tag is O, B-type or I-type.")
+    """The slots that tags mark."""
+    tags = [check_tag(tag) for tag in tags]
     if len(tags) != len(spans):
         raise ValueError(f'{len(tags)} tags for {len(spans)} words ("{text[:40]}"). Each word needs one tag.')
-    return slots_of([_BIO_PREFIXES.get(tag[:2], tag) + tag[2:] for tag in tags], spans)
+    return slots_of(tags, spans)
+
+
+def check_tag(tag: str) -> str:
+    """A tag as BIO has it. BIOES and BILOU tags are read as the BIO tags that they refine."""
+    if tag != OUTSIDE and (tag[:2] not in _BIO_PREFIXES or len(tag) == 2):
+        raise ValueError(f"{tag[:40]!r} is not a slot tag. A tag is O, B-type or I-type.")
+    return _BIO_PREFIXES.get(tag[:2], tag) + tag[2:]
+
+
+def aligned(pieces: Sequence[str], text: str) -> list[Span]:
+    """Where the pieces of a text stand in it. They may be spaced otherwise, but must have all its other characters."""
+    visible = [index for index, character in enumerate(text) if not character.isspace()]
+    bare = ["".join(piece.split()) for piece in pieces]
+    if "".join(bare) != "".join(text.split()) or not all(bare):
+        raise ValueError(
+            f'the labelled words "{" ".join(pieces)[:60]}" are not the text "{text[:60]}". Make them agree.'
+        )
+    edges = itertools.pairwise(itertools.accumulate(map(len, bare), initial=0))
+    return [(visible[start], visible[end - 1] + 1) for start, end in edges]
 
 
 def cut_at_slots(spans: Iterable[Span], row: Utterance) -> list[Span]:
@@ -97,14 +114,10 @@ def _wrong_shape(value: Any) -> str:
 
 
 def _massive_slots(annotated: str, text: str) -> tuple[Slot, ...]:
-    """The annotated copy may be spaced otherwise than the text, so the two are matched by their other characters."""
-    visible = [index for index, character in enumerate(text) if not character.isspace()]
-    pieces = _MASSIVE.split(annotated)  # before, type, value, between, type, value, ..., after
-    bare = ["" if index % 3 == 1 else "".join(piece.split()) for index, piece in enumerate(pieces)]
-    if "".join(bare) != "".join(text.split()) or not all(bare[2::3]):
-        raise ValueError(f'"{annotated[:60]}" is not the text "{text[:60]}" with slots marked. Make the two agree.')
-    ends = list(itertools.accumulate(map(len, bare)))
-    return tuple(
-        Slot(pieces[index - 1].strip(), visible[ends[index - 1]], visible[ends[index] - 1] + 1)
-        for index in range(2, len(pieces), 3)
-    )
+    first, *parts = _MASSIVE.split(annotated)  # then a type, a value and the words after it, for each slot
+    pieces = [("", first)]
+    for kind, value, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        pieces += [(kind.strip(), value), ("", after)]
+    filled = [(kind, piece) for kind, piece in pieces if piece.strip()]
+    spans = aligned([piece for _, piece in filled], text)
+    return tuple(Slot(kind, *span) for (kind, _), span in zip(filled, spans, strict=True) if kind)

@@ -101,7 +101,7 @@ def _cell(value: Any) -> str | None:
 
 
 def _start(path: Path) -> str:
-    return next((block for _, block in blocks(path, newline="")), "")
+    return next((block for _, block in blocks(path)), "")
 
 
 def _head(start: str, delimiter: str) -> list[list[str]]:
@@ -116,7 +116,7 @@ def _fit(head: list[list[str]], columns: Columns) -> tuple[int, bool, int]:
 
 
 def _reader(path: Path, delimiter: str, *, quoted: bool) -> Any:
-    lines = itertools.chain.from_iterable(io.StringIO(block, newline="") for _, block in blocks(path, newline=""))
+    lines = itertools.chain.from_iterable(io.StringIO(block, newline="") for _, block in blocks(path))
     return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True)
 
 

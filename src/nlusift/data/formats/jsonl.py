@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from nlusift.data.formats.base import Located, broken, labels_frame
 from nlusift.data.formats.columns import Columns, Found
 from nlusift.data.formats.records import columns_of, json_text, record_of, utterance_of
-from nlusift.data.formats.streams import MAX_NESTING, blocks, suffix
+from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, blocks, suffix, with_newlines
 from nlusift.data.formats.table import NUMBER, Table, labels, positions_within
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -70,14 +70,14 @@ def json_fault(error: ValueError) -> tuple[int, str]:
     if not (match := re.fullmatch(r"(.*) at line (\d+) column (\d+)", str(error), re.DOTALL)):
         return 1, f"not valid JSON ({error}). Mend it."
     if "recursion" in match[1]:
-        return int(match[2]), f"nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
+        return int(match[2]), TOO_DEEP
     return int(match[2]), f"not valid JSON ({match[1].replace('EOF', 'it ends')}, at column {match[3]}). Mend it."
 
 
 def _lines(path: Path) -> Iterator[pl.DataFrame]:
     """The lines that are not blank, with their numbers."""
     for first, block in blocks(path):
-        lines = pl.Series(_LINE, [block]).str.split("\n").explode().str.strip_chars(" \t\ufeff\x1a")
+        lines = pl.Series(_LINE, [with_newlines(block)]).str.split("\n").explode().str.strip_chars(" \t\ufeff\x1a")
         numbered = lines.to_frame().with_row_index(NUMBER, first).filter(pl.col(_LINE) != "")
         if len(numbered):
             yield numbered

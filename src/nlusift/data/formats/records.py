@@ -12,6 +12,8 @@ from nlusift.data.formats.annotations import read_slots
 from nlusift.data.formats.columns import USUAL_NAMES, Columns, Found, find_columns
 from nlusift.data.utterance import Utterance
 
+OUR_COLUMNS = Found(*USUAL_NAMES)
+
 PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 """What may stand around a label without being part of it."""
 

@@ -1,9 +1,10 @@
 """From a file to its text, within stated limits."""
 
+import codecs
 import contextlib
 import gzip
-import io
-import logging
+import itertools
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,8 +18,11 @@ MAX_DOCUMENT = 200_000_000
 """Characters in a file that has to be parsed whole."""
 MAX_NESTING = 200
 """Levels of lists and objects. This is the JSON parser's own limit."""
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
 
-logger = logging.getLogger(__name__)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_NOT_WESTERN = re.compile(r"(?!(.)\1)[\xa1-\xff\u0152-\u02dc\u201a\u2020\u2021]{5}")
+"""No language of Windows-1252 has five accented letters in a row; Russian or Chinese that is read as it does."""
 
 
 def suffix(path: Path) -> str:
@@ -36,42 +40,80 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             raise UserError(f"{path}: the gzip file is cut short or damaged. Copy or pack it again.") from None
 
 
-def blocks(path: Path, newline: str | None = None) -> Iterator[tuple[int, str]]:
-    """A file's text in blocks of whole lines, each with its first line's number."""
-    line = 1
-    with _open_text(path, newline) as file:
-        while block := file.read(MAX_LINE):
-            block += file.readline(MAX_LINE)
-            body = block.rstrip("\r\n")
-            last = max(body.rfind("\n"), body.rfind("\r")) + 1
-            if len(body) - last > MAX_LINE:
-                line += block.count("\n", 0, last)
-                raise UserError(f"{path}, line {line}: longer than the limit of {MAX_LINE:,} characters. Split it.")
+def blocks(path: Path) -> Iterator[tuple[int, str]]:
+    """A file's text in blocks of whole lines, each with its first line's number. Line ends stay as they are."""
+    line, rest = 1, ""
+    for piece in _pieces(path):
+        text = rest + piece
+        # No piece is longer than the limit, so only a line that began before it can be.
+        if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0 and text.find("\r", 0, MAX_LINE + 1) < 0:
+            raise UserError(f"{path}, line {line}: longer than the limit of {MAX_LINE:,} characters. Split it.")
+        cut = (text.rfind("\n") + 1) or (text.rfind("\r", 0, -1) + 1)
+        block, rest = text[:cut], text[cut:]
+        if block:
             yield line, block
-            line += block.count("\n")
+            line += with_newlines(block).count("\n")
+    if rest:
+        yield line, rest
 
 
 def lines(path: Path) -> Iterator[str]:
     """A file's lines, without their ends."""
     for _, block in blocks(path):
-        yield from block.removesuffix("\n").split("\n")
+        yield from with_newlines(block).removesuffix("\n").split("\n")
 
 
 def document(path: Path) -> str:
     """A file's whole text."""
-    with _open_text(path, None) as file:
-        text = file.read(MAX_DOCUMENT + 1)
-    if len(text) > MAX_DOCUMENT:
-        raise UserError(f"{path}: larger than the limit of {MAX_DOCUMENT:,} characters. Split it, or use JSONL.")
-    return text
+    pieces, length = [], 0
+    for piece in _pieces(path):
+        pieces.append(piece)
+        if (length := length + len(piece)) > MAX_DOCUMENT:
+            raise too_large(path)
+    return with_newlines("".join(pieces))
 
 
-@contextlib.contextmanager
-def _open_text(path: Path, newline: str | None) -> Iterator[IO[str]]:
-    with open_bytes(path) as file:
-        yield io.TextIOWrapper(file, "utf-8-sig", newline=newline)
+def too_large(path: Path) -> UserError:
+    return UserError(f"{path}: larger than this format's limit of {MAX_DOCUMENT:,} characters. Split it, or use JSONL.")
+
+
+def with_newlines(text: str) -> str:
+    """A text with `\\n` for every kind of line end."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def one_line(text: str) -> str:
     """A text fit for a format that has a line an utterance, with its offsets unchanged."""
     return text.replace("\r", " ").replace("\n", " ")
+
+
+def _pieces(path: Path) -> Iterator[str]:
+    """A file's text, cut anywhere. The first bytes that are not ASCII tell its encoding."""
+    line, encoding, decoder = 1, "ascii", codecs.getincrementaldecoder("ascii")()
+    with open_bytes(path) as file:
+        for chunk in itertools.chain(iter(lambda: file.read(MAX_LINE - 100) + file.readline(96), b""), [b""]):
+            if encoding == "ascii" and not chunk.isascii():
+                encoding = _encoding(chunk)
+                decoder = codecs.getincrementaldecoder(encoding)()
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+                fault = text.find("\0")
+            except UnicodeDecodeError as error:
+                text = error.object[: error.start].decode(error.encoding.replace("charmap", encoding), "replace")
+                fault = len(text)
+            if fault < 0 and encoding == "cp1252" and (foreign := _NOT_WESTERN.search(text)):
+                fault = foreign.start()
+            line += text.count("\n", 0, None if fault < 0 else fault)
+            if fault >= 0:
+                raise UserError(
+                    f"{path}, line {line}: not text in one of UTF-8, UTF-16 and Windows-1252. "
+                    'Save the file as UTF-8 (in Excel, "CSV UTF-8"), and check that its suffix is right.'
+                )
+            yield text
+
+
+def _encoding(chunk: bytes) -> str:
+    import chardet
+
+    sample = next(re.finditer(rb"[\x80-\xff][^\n]*", chunk))[0] + b"\n"
+    return codecs.lookup(chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8").name

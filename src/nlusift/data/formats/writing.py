@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nlusift.data.atomic import atomic
 from nlusift.data.formats import seq
-from nlusift.data.formats.base import Format, formats
+from nlusift.data.formats.base import Format, format_of, formats
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.losses import losses
 from nlusift.data.formats.streams import suffix
@@ -53,7 +53,16 @@ def write_utterances(rows: Iterable[Utterance], path: Path) -> list[str]:
         if loose != draft:
             with loose.open("rb") as source, gzip.GzipFile(draft, "wb", mtime=0) as packed:
                 shutil.copyfileobj(source, packed)
-    sentences = [f"{path}: {loss}" for loss in lost]
+    return _warned([f"{path}: {loss}" for loss in lost])
+
+
+def left_behind(paths: Iterable[Path]) -> list[str]:
+    """A sentence, logged as a warning too, for each file that holds more than the utterances read from it."""
+    unread = {path: ", ".join(format_of(path).unread(path)) for path in paths}
+    return _warned([f"{path}: not utterances, and so left out: {parts}." for path, parts in unread.items() if parts])
+
+
+def _warned(sentences: list[str]) -> list[str]:
     for sentence in sentences:
         logger.warning(sentence)
     return sentences

@@ -1,0 +1,42 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from nlusift.data.atomic import refuse_overwrite
+from nlusift.data.formats import Columns, Files, check_writable, expand, left_behind, read_utterances, write_utterances
+from nlusift.errors import UserError
+from nlusift.settings import checked
+
+
+@dataclass(frozen=True)
+class Conversion:
+    out: Path
+    rows: int
+    losses: list[str]
+    """A sentence for each kind of thing that is in the input and not in the output."""
+
+    def __str__(self) -> str:
+        lost = (
+            f"Not everything could be kept: see the {len(self.losses)} warning(s)." if self.losses else "All is kept."
+        )
+        return f"Wrote {self.rows:,} utterance{'s' * (self.rows != 1)} to {self.out}. {lost}"
+
+
+@checked
+def convert(*, input: Files, out: Path, columns: Columns | None = None) -> Conversion:
+    """Convert utterances from one format to another, and say what the new one cannot hold.
+
+    input=FILES         a file, folder, pattern or list: JSONL, CSV, TSV, Parquet, xlsx, JSON (Snips too), Rasa YAML,
+                        CoNLL, MASSIVE, plain text, a seq.in folder, any of them gzipped, or hf:OWNER/NAME[:SPLIT]
+    out=FILE            .jsonl, .json, .csv, .tsv, .parquet, .yml or .conll, with .gz if you like;
+                        a name without a suffix makes a seq.in folder
+    columns.text=NAME   for a column without a usual name; also columns.intent=, .domain=, .slots= and .sheet=
+
+    Example: nlusift convert input=data/nlu.yml out=train.csv
+    """
+    paths = expand(input)
+    refuse_overwrite(out, paths)
+    check_writable(out)
+    rows = read_utterances(paths, columns or Columns(), labelled=False)
+    if not rows:
+        raise UserError(f"{', '.join(map(str, paths))}: no utterances in it. Nothing was written.")
+    return Conversion(out, len(rows), write_utterances(rows, out) + left_behind(paths))
