@@ -63,17 +63,24 @@ def partition(
         groups[wording(row.text) if duplicates_together else index].append(index)
     # Of Python's random functions, only `random()` is promised to give the same numbers in every version.
     draw = random.Random(seed).random
+    labels = [(row.domain, row.intent) for row in rows]
     classes: dict[tuple[str | None, str | None], list[list[int]]] = defaultdict(list)
     for group in sorted(groups.values(), key=lambda _: draw()):
-        classes[rows[group[0]].domain, rows[group[0]].intent].append(group)
+        classes[labels[group[0]]].append(group)
     # Each class's groups are spread evenly over [0, 1), so every prefix of the queue is stratified.
     queue = []
     for members in classes.values():
         offset = draw()
         queue += [((rank + offset) / len(members) if rank else -1, group) for rank, group in enumerate(members)]
     taken: set[int] = set()
-    for place, group in sorted(queue):
-        if len(taken) + len(group) <= size or (place < 0 and len(classes) <= size) or not taken:
+    queue.sort()
+    missing = set(labels) if len(set(labels)) <= size else set()
+    for _, group in queue:
+        if found := missing.intersection(labels[index] for index in group):
+            taken.update(group)
+            missing -= found
+    for _, group in queue:
+        if len(taken) + len(group) <= size or not taken:
             taken.update(group)
     return [row for i, row in enumerate(rows) if i in taken], [row for i, row in enumerate(rows) if i not in taken]
 

@@ -35,7 +35,7 @@ _LINE = "__line__"
 
 
 def read_logs(paths: Iterable[Path], settings: LogSettings, needed: Collection[str]) -> Iterator[pl.DataFrame]:
-    """The turns of all files, in batches. Besides a dialogue id, a time and a text they must have the `needed` roles."""
+    """The turns of all files, in batches. They must have a dialogue id, a time, a text and the `needed` roles."""
     needed = ("dialogue_id", "time", "text", *needed)
     found_anywhere: set[str] = set()
     names: dict[str, None] = {}

@@ -77,7 +77,7 @@ def _from_hub(part: str) -> pl.DataFrame:
 
         try:
             # With no network `load_dataset` retries for a minute, so ask once, briefly, first.
-            huggingface_hub.dataset_info(HUB_NAME, timeout=sources.TIMEOUT_SECONDS)
+            huggingface_hub.HfApi().dataset_info(HUB_NAME, timeout=sources.TIMEOUT_SECONDS)
             rows = datasets.load_dataset(HUB_NAME, split=part)
         except (
             Exception

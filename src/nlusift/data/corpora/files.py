@@ -55,16 +55,13 @@ def _hold_out(
     free = [row for row in train if wording(row.text) not in taken]
     classes = len({(row.domain, row.intent) for row in free})
     _, out = partition(free, max(len(free) - size, classes), seed=len(held), duplicates_together=True)
-    # Copies of one text can disagree on its label, and go out together, so a class could leave with another's rows.
-    moved = {wording(row.text) for row in out}
-    staying = {(row.domain, row.intent) for row in train if wording(row.text) not in moved}
-    moved -= {wording(row.text) for row in out if (row.domain, row.intent) not in staying}
-    if not moved:
+    if not out:
         raise UserError(
             f"dataset.train has too few different utterances of each intent to spare any for dataset.{part}. "
             f"Add some, or give dataset.{part}=FILE."
         )
-    return [r for r in train if wording(r.text) not in moved], [r for r in out if wording(r.text) in moved]
+    moved = set(out)
+    return [row for row in train if row not in moved], out
 
 
 def _overlaps(train: Sequence[Utterance], held: dict[str, list[Utterance]]) -> list[str]:
