@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from nlusift.data.atomic import atomic
-from nlusift.data.formats.base import BATCH_ROWS, broken
+from nlusift.data.formats.cells import BadQuotes, Cells
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.grid import HEAD_ROWS, header_index, roles_named, table_of
 from nlusift.data.formats.records import json_text
@@ -26,8 +26,6 @@ _DELIMITERS = (_ONE_COLUMN, ",", ";", "\t", "|")
 # count as part of the start, so that taking one off always gives the text back.
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
-
-csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
 
 
 class Delimited(Table):
@@ -45,20 +43,11 @@ class Delimited(Table):
         if not start.strip():
             return
         delimiter = max(_DELIMITERS, key=lambda each: _fit(_head(start, each), columns))
-        rows = _rows(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path))
-        *_, (line, header) = itertools.islice(rows, header_index(_head(start, delimiter), columns) + 1)
+        cells = Cells(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path))
+        *_, (line, header) = itertools.islice(cells.rows(), header_index(_head(start, delimiter), columns) + 1)
         header = _unguarded(pl.DataFrame({"name": header}))["name"].to_list()
-        width = len(header)
-        while True:
-            numbers, cells = [], []
-            for number, row in itertools.islice(rows, BATCH_ROWS):
-                numbers.append(number)
-                cells += row if len(row) == width else _fitted(row, width, path, number)
-            grid = pl.DataFrame([pl.Series(str(index), cells[index::width], pl.String) for index in range(width)])
-            grid = _unguarded(grid).with_columns(pl.Series(NUMBER, numbers, pl.Int64))
-            yield table_of(grid, header, path, line, self.unit)
-            if len(numbers) < BATCH_ROWS:
-                return
+        for grid in cells.grids(len(header), below=line):
+            yield table_of(_unguarded(grid), header, path, line, self.unit)
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
         cells = {name: [_cell(value) for value in values] for name, values in cells_by_column(rows).items()}
@@ -101,7 +90,7 @@ def _cell(value: Any) -> str | None:
 
 
 def _start(path: Path) -> str:
-    return next((block for _, block in blocks(path)), "")
+    return next((block.text for block in blocks(path)), "")
 
 
 def _head(start: str, delimiter: str) -> list[list[str]]:
@@ -115,36 +104,11 @@ def _fit(head: list[list[str]], columns: Columns) -> tuple[int, bool, int]:
     return roles_named(header, columns), len(header) > 1, alike
 
 
-def _reader(path: Path, delimiter: str, *, quoted: bool) -> Any:
-    lines = itertools.chain.from_iterable(io.StringIO(block, newline="") for _, block in blocks(path))
-    return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True)
-
-
 def _is_quoted(path: Path) -> bool:
-    """Spreadsheets quote TSV cells and scripts seldom do. One stray quotation mark shows that they are all just text."""
-    if any(block.startswith('"') or '\t"' in block or '\n"' in block for _, block in blocks(path)):
+    """Spreadsheets quote TSV cells and scripts seldom do. One stray quotation mark shows that all are just text."""
+    if any('"' in block.text for block in blocks(path)):
         try:
-            collections.deque(_reader(path, "\t", quoted=True), maxlen=0)
-        except csv.Error:
+            collections.deque(Cells(path, "\t").rows(), maxlen=0)
+        except BadQuotes:
             return False
     return True
-
-
-def _rows(path: Path, delimiter: str, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
-    reader, line = _reader(path, delimiter, quoted=quoted), 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        cause = 'a quoted cell is not closed where it should be. Close it, and double each " inside it.'
-        raise broken(path, line, cause) from None
-
-
-def _fitted(cells: list[str], width: int, path: Path, line: int) -> list[str]:
-    if any(cell.strip() for cell in cells[width:]):
-        cause = (
-            f"{len(cells)} cells under a header of {width}. Put quotation marks around a cell that has the delimiter."
-        )
-        raise broken(path, line, cause)
-    return cells[:width] + [""] * (width - len(cells))

@@ -72,7 +72,8 @@ class _Snips(dict[str, Any]):
             value, entity = chunk["text"], chunk.get("entity")
             if (kind := chunk.get("slot_name") or entity) and value.strip():
                 start, end = len(text) + len(value) - len(value.lstrip()), len(text) + len(value.rstrip())
-                slots.append({"type": kind, "start": start, "end": end, "entity": entity if entity != kind else None})
+                details = {"entity_type": entity} if entity != kind else {}
+                slots.append({"type": kind, "start": start, "end": end} | details)
             text += value
         others = {name: value for name, value in self.items() if name != "data"}
         return utterance_of(others | {"text": text, "slots": slots}, OUR_COLUMNS)

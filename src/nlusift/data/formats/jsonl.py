@@ -1,6 +1,5 @@
 """JSON Lines: the project's own format, and MASSIVE's."""
 
-import contextlib
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,12 +12,16 @@ from pydantic_core import from_json
 from nlusift.data.formats.base import Located, broken, labels_frame
 from nlusift.data.formats.columns import Columns, Found
 from nlusift.data.formats.records import columns_of, json_text, record_of, utterance_of
-from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, blocks, suffix, with_newlines
-from nlusift.data.formats.table import NUMBER, Table, labels, positions_within
+from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, Block, blocks, suffix
+from nlusift.data.formats.table import NUMBER, Table, labels, positions_within, with_numbers
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
-_LINE = "line"
+_AROUND = " \t\ufeff\x1a"
+_PAIR = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..")
+_SURROGATE = r"\\u[dD][89a-fA-F]"
+_DOUBTFUL = rf"(?:^|\n)[^{{]|\r[^\n]|(?:[\[{{][^\[{{\n]*){{{MAX_NESTING}}}"
+"""A line that is blank, is no object or might be nested too deep."""
 
 
 class JsonLines(Table):
@@ -27,35 +30,38 @@ class JsonLines(Table):
 
     def claims(self, path: Path) -> bool:
         """Many tools give JSON Lines the suffix `.json`."""
-        if suffix(path) == ".json" and path.is_file():
-            with contextlib.suppress(UserError):
-                first = [record for _, record in itertools.islice(_all_records(path), 2)]
-                return len(first) == 2
-        return False
+        if suffix(path) != ".json" or not path.is_file():
+            return False
+        try:
+            start = next((_lines(block) for block in blocks(path)), [])
+            return len(list(itertools.islice(_records(start, path), 2))) == 2
+        except UserError:
+            return False
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
-        for lines, found in _found_lines(path, columns):
-            yield from _utterances(lines, found, path)
+        for block, found in _found_blocks(path, columns):
+            yield from _utterances(_lines(block), found, path)
 
     def scan(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
-        for lines, found in _found_lines(path, columns):
-            batch = _quickly(lines, {name: pl.String for name in found[:3] if name})
+        for block, found in _found_blocks(path, columns):
+            batch = _quickly(block, {name: pl.String for name in found[:3] if name})
             if batch is not None and _is_plain(batch, found):
                 yield labels(batch, found)
             else:
-                yield labels_frame(_utterances(lines, found, path))
+                yield labels_frame(_utterances(_lines(block), found, path))
 
     def take(self, path: Path, columns: Columns, wanted: Collection[int]) -> Iterator[Located]:
         start = 0
-        for lines, found in _found_lines(path, columns):
-            yield from _utterances(lines[positions_within(wanted, start, len(lines))], found, path)
-            start += len(lines)
+        for block, found in _found_blocks(path, columns):
+            filled = _lines(block)
+            yield from _utterances([filled[at] for at in positions_within(wanted, start, len(filled))], found, path)
+            start += len(filled)
 
     def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         """Each batch has the fields and types of its own lines."""
-        for lines in _lines(path):
-            batch = _quickly(lines, None)
-            yield (_carefully(lines, path) if batch is None else batch).with_columns(lines[NUMBER])
+        for block in blocks(path):
+            batch = _quickly(block, None)
+            yield _carefully(block, path) if batch is None else with_numbers(batch, block.first)
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
@@ -74,19 +80,15 @@ def json_fault(error: ValueError) -> tuple[int, str]:
     return int(match[2]), f"not valid JSON ({match[1].replace('EOF', 'it ends')}, at column {match[3]}). Mend it."
 
 
-def _lines(path: Path) -> Iterator[pl.DataFrame]:
+def _lines(block: Block) -> list[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
-    for first, block in blocks(path):
-        lines = pl.Series(_LINE, [with_newlines(block)]).str.split("\n").explode().str.strip_chars(" \t\ufeff\x1a")
-        numbered = lines.to_frame().with_row_index(NUMBER, first).filter(pl.col(_LINE) != "")
-        if len(numbered):
-            yield numbered
+    return [(number, line) for number, line in enumerate(block.lines(), block.first) if line.strip(_AROUND)]
 
 
-def _records(lines: pl.DataFrame, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in lines.iter_rows():
+def _records(numbered: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in numbered:
         try:
-            record = from_json(line)
+            record = from_json(line.strip(_AROUND))
         except ValueError as error:
             raise broken(path, number, json_fault(error)[1]) from None
         if not isinstance(record, dict):
@@ -94,43 +96,32 @@ def _records(lines: pl.DataFrame, path: Path) -> Iterator[tuple[int, dict[str, A
         yield number, record
 
 
-def _all_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    return itertools.chain.from_iterable(_records(lines, path) for lines in _lines(path))
-
-
-def _found_lines(path: Path, columns: Columns) -> Iterator[tuple[pl.DataFrame, Found]]:
+def _found_blocks(path: Path, columns: Columns) -> Iterator[tuple[Block, Found]]:
     found = None
-    for lines in _lines(path):
-        found = found or columns_of((record for _, record in _records(lines, path)), columns, path)
-        yield lines, found
+    for block in blocks(path):
+        if found is None and (filled := _lines(block)):
+            found = columns_of((record for _, record in _records(filled, path)), columns, path)
+        if found:
+            yield block, found
 
 
-def _utterances(lines: pl.DataFrame, found: Found, path: Path) -> Iterable[Located]:
-    for number, record in _records(lines, path):
+def _utterances(numbered: Iterable[tuple[int, str]], found: Found, path: Path) -> Iterator[Located]:
+    for number, record in _records(numbered, path):
         try:
             yield number, utterance_of(record, found)
         except ValueError as error:
             raise broken(path, number, error) from None
 
 
-def _quickly(lines: pl.DataFrame, schema: dict[str, Any] | None) -> pl.DataFrame | None:
-    """The lines as polars parses them, or None where it might not agree with the line-by-line parser."""
-    line = lines[_LINE]
-    long = line.filter(line.str.len_bytes() > MAX_NESTING)
-    if (long.str.count_matches(r"[\[{]") > MAX_NESTING).any() or not line.str.starts_with("{").all():
-        return None
-    if line.str.contains(r"\\u[dD][89a-fA-F]").any() and _has_half_a_pair(line):
+def _quickly(block: Block, schema: dict[str, Any] | None) -> pl.DataFrame | None:
+    """A block as polars parses it, or None where that might not agree with the line-by-line parser."""
+    if block.has(_DOUBTFUL) or ("\\u" in block.text and re.search(_SURROGATE, _PAIR.sub("", block.text))):
         return None
     try:
-        batch = pl.read_ndjson(line.str.join("\n").cast(pl.Binary).item(), schema=schema, infer_schema_length=None)
+        batch = pl.read_ndjson(block.text.encode(), schema=schema, infer_schema_length=None)
     except pl.exceptions.PolarsError:
         return None
-    return batch if len(batch) == len(lines) else None
-
-
-def _has_half_a_pair(line: pl.Series) -> bool:
-    unpaired = line.str.replace_all(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..", "")
-    return bool(unpaired.str.contains(r"\\u[dD][89a-fA-F]").any())
+    return batch if len(batch) == block.size else None
 
 
 def _is_plain(batch: pl.DataFrame, found: Found) -> bool:
@@ -139,12 +130,12 @@ def _is_plain(batch: pl.DataFrame, found: Found) -> bool:
     return not batch[found.text].has_nulls() and not any(column.str.contains(spelt).any() for column in batch)
 
 
-def _carefully(lines: pl.DataFrame, path: Path) -> pl.DataFrame:
+def _carefully(block: Block, path: Path) -> pl.DataFrame:
     """A batch in which a field whose values have no one type is text."""
-    records = [record for _, record in _records(lines, path)]
-    columns = []
-    for name in dict.fromkeys(itertools.chain(*records)):
-        values = [record.get(name) for record in records]
+    records = dict(_records(_lines(block), path))
+    columns = [pl.Series(NUMBER, list(records), pl.Int64)]
+    for name in dict.fromkeys(itertools.chain(*records.values())):
+        values = [record.get(name) for record in records.values()]
         try:
             columns.append(pl.Series(name, values))
         except (TypeError, OverflowError, pl.exceptions.PolarsError):

@@ -37,7 +37,7 @@ def parse_example(example: str) -> tuple[str, list[dict[str, Any]]]:
 
 
 def marked_up(row: Utterance) -> str:
-    """An utterance as an example. Marks cannot overlap in part, nor go round a square bracket: such slots are left out."""
+    """An utterance as an example, less the slots that overlap another in part or hold a square bracket."""
     example, done = "", 0
     ordered = sorted(row.slots, key=lambda slot: (slot.start, slot.end))
     for (start, end), slots in itertools.groupby(ordered, key=lambda slot: (slot.start, slot.end)):

@@ -8,7 +8,9 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
+
+import polars as pl
 
 from nlusift.errors import UserError
 
@@ -20,6 +22,8 @@ MAX_NESTING = 200
 """Levels of lists and objects. This is the JSON parser's own limit."""
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
 
+_PIECE = 500_000
+_PIECES_A_BLOCK = 12
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _NOT_WESTERN = re.compile(r"(?!(.)\1)[\xa1-\xff\u0152-\u02dc\u201a\u2020\u2021]{5}")
 """No language of Windows-1252 has five accented letters in a row; Russian or Chinese that is read as it does."""
@@ -40,27 +44,46 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             raise UserError(f"{path}: the gzip file is cut short or damaged. Copy or pack it again.") from None
 
 
-def blocks(path: Path) -> Iterator[tuple[int, str]]:
-    """A file's text in blocks of whole lines, each with its first line's number. Line ends stay as they are."""
-    line, rest = 1, ""
+class Block(NamedTuple):
+    """Whole lines of a file, with their ends as they are."""
+
+    first: int
+    """The first line's number."""
+    size: int
+    """The number of lines."""
+    text: str
+
+    def has(self, pattern: str) -> bool:
+        """Whether a pattern matches, by polars' engine, which takes linear time."""
+        return bool(pl.Series([self.text]).str.contains(pattern).item())
+
+    def lines(self) -> list[str]:
+        return with_newlines(self.text).removesuffix("\n").split("\n")
+
+
+def blocks(path: Path) -> Iterator[Block]:
+    """A file's text in blocks. The first is small, for whoever only wants a look at the start."""
+    first, size, rest = 1, 0, ""
+    ready: list[str] = []
     for piece in _pieces(path):
         text = rest + piece
         # No piece is longer than the limit, so only a line that began before it can be.
         if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0 and text.find("\r", 0, MAX_LINE + 1) < 0:
-            raise UserError(f"{path}, line {line}: longer than the limit of {MAX_LINE:,} characters. Split it.")
+            raise UserError(f"{path}, line {first + size}: longer than the limit of {MAX_LINE:,} characters. Split it.")
         cut = (text.rfind("\n") + 1) or (text.rfind("\r", 0, -1) + 1)
-        block, rest = text[:cut], text[cut:]
-        if block:
-            yield line, block
-            line += with_newlines(block).count("\n")
-    if rest:
-        yield line, rest
+        ready.append(text[:cut])
+        size, rest = size + with_newlines(ready[-1]).count("\n"), text[cut:]
+        if size and (first == 1 or len(ready) >= _PIECES_A_BLOCK):
+            yield Block(first, size, "".join(ready))
+            first, size, ready = first + size, 0, []
+    if size or rest:
+        yield Block(first, size + bool(rest), "".join(ready) + rest)
 
 
 def lines(path: Path) -> Iterator[str]:
     """A file's lines, without their ends."""
-    for _, block in blocks(path):
-        yield from with_newlines(block).removesuffix("\n").split("\n")
+    for block in blocks(path):
+        yield from block.lines()
 
 
 def document(path: Path) -> str:
@@ -91,7 +114,9 @@ def _pieces(path: Path) -> Iterator[str]:
     """A file's text, cut anywhere. The first bytes that are not ASCII tell its encoding."""
     line, encoding, decoder = 1, "ascii", codecs.getincrementaldecoder("ascii")()
     with open_bytes(path) as file:
-        for chunk in itertools.chain(iter(lambda: file.read(MAX_LINE - 100) + file.readline(96), b""), [b""]):
+        for chunk in itertools.chain(
+            iter(lambda: file.read(_PIECE) + file.readline(MAX_LINE - _PIECE - 4), b""), [b""]
+        ):
             if encoding == "ascii" and not chunk.isascii():
                 encoding = _encoding(chunk)
                 decoder = codecs.getincrementaldecoder(encoding)()

@@ -78,5 +78,9 @@ def numbered(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Give batches that have no lines a `NUMBER` that counts their rows."""
     first = 1
     for batch in batches:
-        yield batch.with_row_index(NUMBER, first)
+        yield with_numbers(batch, first)
         first += len(batch)
+
+
+def with_numbers(batch: pl.DataFrame, first: int) -> pl.DataFrame:
+    return batch.with_columns(pl.int_range(first, first + pl.len()).alias(NUMBER))
