@@ -116,11 +116,12 @@ def test_a_pick_names_its_words_and_the_errors_behind_them():
     assert found.row == 1
     assert found.utterance.extra == {
         "id": 12,
+        "pick_rank": 1,
         "pick_score": 4.0,
         "pick_words": [{"word": "bedtime", "score": 3.0}, {"word": "tell", "score": 1.0}],
         "pick_errors": [
-            {"row": 7, "text": "Bedtime", "predicted": "Alarm"},
-            {"row": 4, "text": "tell jokes", "predicted": "Fun"},
+            {"row": 8, "text": "Bedtime", "predicted": "Alarm"},
+            {"row": 5, "text": "tell jokes", "predicted": "Fun"},
         ],
     }
 

@@ -8,16 +8,17 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.words import SplitTexts, places
+from nlusift.selection.words import SplitTexts
 
 
 class Batch:
     def __init__(self, rows: pl.DataFrame, evidence: Evidence) -> None:
-        self._texts = rows["text"].fill_null("")
+        self._texts = rows["text"]
         self._evidence = evidence
-        self.labels = rows[evidence.target].cast(pl.String)
-        """Each row's class: its own, else the model's, else null."""
-        self.model_labelled = self.labels.is_null() & (evidence.model is not None)
+        has_text = self._texts.str.strip_chars() != ""
+        self.labels = rows[evidence.target].set(~has_text, None)
+        """Each row's class: its own, else the model's. It is null without either, or without a text."""
+        self.model_labelled = self.labels.is_null() & has_text & (evidence.model is not None)
         if evidence.model is not None and self.model_labelled.any():
             guesses = pl.Series(evidence.model.classes).gather(self.probabilities.argmax(axis=1))
             self.labels = guesses.zip_with(self.model_labelled, self.labels)
@@ -38,10 +39,10 @@ class Batch:
         known_words, known_labels = words.unique(), labels.unique()
         # [classes, words] -> the pair's position + 1. Row and column 0 stand for any other class and word.
         pairs = np.zeros((len(known_labels) + 1, len(known_words) + 1), dtype=np.int32)
-        pairs[places(labels, known_labels), places(words, known_words)] = np.arange(len(words)) + 1
+        pairs[_places(labels, known_labels), _places(words, known_words)] = np.arange(len(words)) + 1
         found = pairs[
-            np.repeat(places(self.labels, known_labels), np.diff(self.words.bounds)),
-            places(self.words.forms, known_words)[self.words.tokens],
+            np.repeat(_places(self.labels, known_labels), np.diff(self.words.bounds)),
+            _places(self.words.forms, known_words)[self.words.tokens],
         ]
         counts = csr_array(
             ((found > 0).astype(np.int32), np.maximum(found - 1, 0), self.words.bounds.copy()),
@@ -50,3 +51,8 @@ class Batch:
         counts.eliminate_zeros()
         counts.sum_duplicates()
         return counts
+
+
+def _places(values: pl.Series, known: pl.Series) -> NDArray[np.int32]:
+    """Each value's position among the distinct `known` ones, counted from 1; 0 for any other."""
+    return (values.cast(pl.Enum(known), strict=False).to_physical().cast(pl.Int32) + 1).fill_null(0).to_numpy()

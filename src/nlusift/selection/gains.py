@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from nlusift.selection.candidates import Candidates, chain_equals
 from nlusift.selection.settings import Ranking
-from nlusift.selection.words import flatten, salts
+from nlusift.selection.words import salts
 
 Floats = NDArray[np.float64]
 Weigh = Callable[[Floats, Floats], Floats]
@@ -32,11 +33,9 @@ def pair_columns(counts: csr_array, *, count_repeats: bool) -> dict[str, pl.Seri
     times = counts.data if count_repeats else np.ones_like(counts.data)
     bounds = np.concatenate([[0], np.cumsum(times)])[counts.indptr]
     pairs = np.repeat(counts.indices, times).astype(np.int32)
-    lists = pl.DataFrame({"start": bounds[:-1], "length": np.diff(bounds)}).select(
-        pl.lit(pl.Series(pairs)).implode().list.slice("start", "length")
-    )
+    lists = pa.LargeListArray.from_arrays(pl.Series(bounds).to_arrow(), pl.Series(pairs).to_arrow())
     signatures = csr_array((times.astype(np.uint64), counts.indices, counts.indptr), shape=counts.shape)
-    return {"pairs": lists.to_series(), "signature": pl.Series(signatures @ salts(counts.shape[1]))}
+    return {"pairs": pl.Series(lists), "signature": pl.Series(signatures @ salts(counts.shape[1]))}
 
 
 def pick_by_gain(candidates: Candidates, n: int, weigh: Weigh) -> Ranking:
@@ -87,11 +86,10 @@ class _Picker:
 
     def _read_blocks(self) -> Iterator[_Block]:
         for positions, frame in self.candidates.spill.read("pairs"):
-            offering = self.offered[positions] >= 0
-            pairs, bounds = flatten(frame["pairs"].filter(offering))
-            rows = np.flatnonzero(offering) + positions.start
-            shape = len(rows), len(self.scores)
-            yield _Block(csr_array((np.ones(len(pairs)), pairs.to_numpy(), bounds.astype(np.int32)), shape), rows)
+            lists = frame["pairs"].to_arrow()
+            pairs, bounds = np.from_dlpack(lists.values), np.from_dlpack(lists.offsets).astype(np.int32)
+            matrix = csr_array((np.ones(len(pairs)), pairs, bounds), shape=(len(frame), len(self.scores)))
+            yield _Block(matrix, np.arange(positions.start, positions.stop))
 
     def _gains(self, block: _Block) -> Floats:
         live = (self.offered[block.rows] >= 0) & self.open_groups[self.candidates.groups[block.rows]]

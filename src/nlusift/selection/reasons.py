@@ -1,8 +1,8 @@
 """Why each row was picked, as fields of the row."""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,26 +13,31 @@ from nlusift.selection.evidence import Evidence
 
 MODEL_LABELLED = "model-labelled"
 ERRORS_A_PICK = 3
-FIELDS = ("score", "words", "errors", "labels")
-
-
-def prefixes() -> Iterator[str]:
-    """The prefixes of the added fields. A pool that has such fields already gets the first that it leaves free."""
-    return itertools.chain(["pick_"], (f"pick{number}_" for number in itertools.count(2)))
-
-
-def has_fields(prefix: str, names: Collection[str]) -> bool:
-    """Whether `names`, in lower case, hold any of the added fields under this prefix."""
-    return any(prefix + name in names for name in FIELDS)
+FIELDS = ("rank", "score", "words", "errors", "labels")
 
 
 def with_reasons(rows: Sequence[Utterance], reasons: Sequence[dict[str, Any]]) -> list[Utterance]:
-    taken = {name.lower() for row in rows for name in row.extra}
-    prefix = next(prefix for prefix in prefixes() if not has_fields(prefix, taken))
+    """Add the reasons as `pick_score` and so on; where the pool has such fields already, as `pick2_score` and so on."""
+    prefix = _prefix(_prefixes_taken(rows) + 1)
     return [
-        replace(row, extra={**row.extra, **{prefix + name: value for name, value in reason.items()}})
-        for row, reason in zip(rows, reasons, strict=True)
+        replace(row, extra={**row.extra, **{prefix + name: value for name, value in {"rank": rank, **reason}.items()}})
+        for rank, (row, reason) in enumerate(zip(rows, reasons, strict=True), 1)
     ]
+
+
+def reasons_of(picks: Sequence[Utterance]) -> list[dict[str, Any]]:
+    """What `with_reasons` added last."""
+    prefix = _prefix(_prefixes_taken(picks))
+    return [{name: row.extra[prefix + name] for name in FIELDS if prefix + name in row.extra} for row in picks]
+
+
+def _prefix(number: int) -> str:
+    return "pick_" if number == 1 else f"pick{number}_"
+
+
+def _prefixes_taken(rows: Sequence[Utterance]) -> int:
+    names = {name.lower() for row in rows for name in row.extra}
+    return next(number for number in itertools.count() if names.isdisjoint(_prefix(number + 1) + f for f in FIELDS))
 
 
 class ErrorIndex:
@@ -40,12 +45,15 @@ class ErrorIndex:
 
     def __init__(self, evidence: Evidence) -> None:
         self._rows: Sequence[Attributed] = evidence.attributed
-        shares: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+        shares = defaultdict(list)
         for index, row in enumerate(self._rows):
             for pair, pull in word_scores([row]).items():
-                if pair in evidence.scores:
-                    shares[pair][index] = pull / evidence.scores[pair]  # type: ignore[assignment]
-        self._shares = {pair: by_row.most_common(ERRORS_A_PICK) for pair, by_row in shares.items()}
+                shares[pair].append((index, pull))
+        self._shares: dict[tuple[str, str], list[tuple[int, float]]] = {}
+        for pair, pulls in shares.items():
+            total = sum(pull for _, pull in pulls)
+            most = sorted(pulls, key=lambda item: -item[1])[:ERRORS_A_PICK]
+            self._shares[pair] = [(index, pull / total) for index, pull in most]
 
     def behind(self, earned: dict[str, float], label: str) -> list[dict[str, Any]]:
         """Of the rows that gave most to each word, those that account for most of what the words earned."""
@@ -54,4 +62,4 @@ class ErrorIndex:
             for index, share in self._shares.get((word, label), ()):
                 credit[index] += gain * share
         rows = (self._rows[index] for index in sorted(credit, key=lambda index: -credit[index])[:ERRORS_A_PICK])
-        return [{"row": row.row, "text": row.text, "predicted": row.predicted_class} for row in rows]
+        return [{"row": row.row + 1, "text": row.text, "predicted": row.predicted_class} for row in rows]

@@ -1,6 +1,7 @@
 """One pass over a shard. Shards are independent, so other processes or machines can scan them."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from nlusift.selection.batch import Batch
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.settings import SelectionSettings
 from nlusift.selection.shards import Shard
+
+BATCH_BYTES = 8_000_000
 
 
 @dataclass
@@ -34,9 +37,7 @@ def scan(job: ScanJob) -> Scanned:
     """Write each batch's row numbers, classes and measurements to the job's folder."""
     job.folder.mkdir(exist_ok=True)
     scanned = Scanned()
-    for rows in job.shard.batches():
-        if rows.is_empty():
-            continue
+    for rows in _joined(job.shard.batches()):
         batch = Batch(rows, job.evidence)
         columns = {"row": rows["row"], "label": batch.labels, **job.settings.measure(batch)}
         if job.with_keys:
@@ -47,3 +48,16 @@ def scan(job: ScanJob) -> Scanned:
         scanned.labels.update(dict(batch.labels.rename("label").value_counts().iter_rows()))
         scanned.model_labelled += int(batch.model_labelled.sum())
     return scanned
+
+
+def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Larger batches, since each distinct word of a batch has a cost of its own."""
+    held, size = [], 0.0
+    for rows in batches:
+        held.append(rows)
+        size += rows["text"].str.len_bytes().sum() + 16 * len(rows)
+        if size >= BATCH_BYTES:
+            yield pl.concat(held)
+            held, size = [], 0.0
+    if size:
+        yield pl.concat(held)

@@ -36,7 +36,7 @@ class Pick:
 class Selection:
     picks: list[Pick]
     labels: Counter[str | None]
-    """The pool's rows by class; None counts those without one."""
+    """The pool's rows by class; None counts those without a class or a text."""
     model_labelled: int
     known: int
     """Rows skipped as duplicates of known rows."""
@@ -109,7 +109,7 @@ def _candidates(spill: Spill, evidence: Evidence, labels: Counter[str | None], *
 def _skip_duplicates(spill: Spill, eligible: Mask, known: Sequence[Shard]) -> tuple[int, int]:
     """Strike duplicates from `eligible`, and count those of known rows and those of earlier rows."""
     keys = spill.column("key", np.uint64)
-    known_keys = [SplitTexts.of(rows["text"].fill_null("")).keys() for shard in known for rows in shard.batches()]
+    known_keys = [SplitTexts.of(rows["text"]).keys() for shard in known for rows in shard.batches()]
     before = int(eligible.sum())
     if known_keys:
         eligible &= ~pl.Series(keys).is_in(pl.Series(np.concatenate(known_keys)).implode()).to_numpy()

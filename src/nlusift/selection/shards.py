@@ -1,6 +1,6 @@
 """The parts of a pool: files, or rows in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -8,7 +8,7 @@ from typing import Protocol
 import polars as pl
 
 from nlusift.data.formats import Columns, scan_utterances, take_utterances
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import Target, Utterance
 
 
 class Shard(Protocol):
@@ -41,3 +41,12 @@ class MemoryShard:
 
     def take(self, rows: Sequence[int]) -> list[Utterance]:
         return [self.rows[row] for row in rows]
+
+
+def scored_label(shards: Sequence[Shard], classes: Collection[str]) -> Target:
+    """Which label word scores of these classes are about, going by the first batch in which either label has one."""
+    for rows in (rows for shard in shards for rows in shard.batches()):
+        intents, domains = (rows[target].is_in(list(classes)).sum() for target in ("intent", "domain"))
+        if intents or domains or not classes:
+            return "domain" if domains > intents else "intent"
+    return "intent"

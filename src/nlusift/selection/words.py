@@ -1,10 +1,13 @@
 """The words of many texts at once: what `data.words.words` gives, as arrays."""
 
+import functools
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -23,9 +26,9 @@ class SplitTexts:
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
         # No token holds a space, and what stands between spaces repeats: the costly pattern reads each such piece once.
-        pieces, piece_ids, piece_bounds = _encode(texts.str.split(" "))
-        tokens, token_ids, token_bounds = _encode(pieces.str.extract_all(TOKEN_PATTERN))
-        forms = pl.Series([fold(token) if is_word(token) else None for token in tokens.to_list()], dtype=pl.String)
+        pieces, piece_ids, piece_bounds = _encode(pc.split_pattern(texts.to_arrow(), " "))
+        tokens, token_ids, token_bounds = _encode(pieces.str.extract_all(TOKEN_PATTERN).to_arrow())
+        forms = pl.Series(list(map(_form, tokens.to_list())), dtype=pl.String)
         kept = forms.is_not_null().to_numpy()[token_ids]
         by_piece = csr_array((kept, token_ids, token_bounds), shape=(len(pieces), len(tokens)))
         by_piece.eliminate_zeros()
@@ -46,21 +49,12 @@ def salts(count: int) -> NDArray[np.uint64]:
     return np.random.PCG64(0).random_raw(count)
 
 
-def flatten(lists: pl.Series) -> tuple[pl.Series, NDArray[np.int64]]:
-    """The items of all lists, and where each list starts and ends among them."""
-    bounds = np.zeros(len(lists) + 1, dtype=np.int64)
-    np.cumsum(lists.list.len().to_numpy(), out=bounds[1:])
-    return lists.explode(empty_as_null=False), bounds
+@functools.lru_cache(maxsize=1 << 18)
+def _form(token: str) -> str | None:
+    return fold(token) if is_word(token) else None
 
 
-def places(values: pl.Series, known: pl.Series) -> NDArray[np.int32]:
-    """Each value's position among the distinct `known` ones, counted from 1; 0 for any other."""
-    numbers = pl.int_range(1, len(known) + 1, dtype=pl.Int32, eager=True)
-    return values.replace_strict(known, numbers, default=0).cast(pl.Int32).to_numpy()
-
-
-def _encode(lists: pl.Series) -> tuple[pl.Series, NDArray[np.int32], NDArray[np.int64]]:
+def _encode(lists: pa.Array) -> tuple[pl.Series, NDArray[np.int32], NDArray[np.int64]]:
     """Lists of strings as the distinct strings, each item's position among those, and the lists' bounds."""
-    items, bounds = flatten(lists)
-    distinct = items.unique()
-    return distinct, places(items, distinct) - 1, bounds
+    items = lists.flatten().dictionary_encode()
+    return pl.Series(items.dictionary), np.from_dlpack(items.indices).copy(), np.from_dlpack(lists.offsets).copy()
