@@ -46,7 +46,7 @@ def charts(estimates: Sequence[Estimate]) -> Iterator[Chart]:
         if len({row.group.cell.budget for row in gains}) > 1:
             yield _gain(title, metric, gains)
         if pruned := [(kept[row.group], row) for row in rows if row.group in kept and metric != VOCABULARY]:
-            unpruned = next((100 * row.mean for row in rows if row.group.arm == BASELINE), None)
+            unpruned = next((100 * row.mean for row in rows if row.group.cell.arm == BASELINE), None)
             yield _vocabulary(title, metric, pruned, unpruned)
 
 
@@ -82,7 +82,7 @@ def _gain(title: str, metric: str, rows: Sequence[Estimate]) -> Chart:
 def _vocabulary(title: str, metric: str, rows: Sequence[tuple[Estimate, Estimate]], unpruned: float | None) -> Chart:
     series = [
         Series(arm, "arm", sorted(_point(100 * kept.mean, row.mean, row.sd) for kept, row in members))
-        for arm, members in gather(rows, lambda pair: pair[1].group.arm).items()
+        for arm, members in gather(rows, lambda pair: pair[1].group.cell.arm).items()
     ]
     published = {_point(100 * kept.figure, row.figure) for kept, row in rows if kept.figure and row.figure}
     series.append(Series("paper", "paper", sorted(published)))

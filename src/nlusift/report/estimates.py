@@ -123,12 +123,12 @@ def _add_contrasts(estimates: Sequence[Estimate], groups: Sequence[Group], arms:
 def _is_control(control: Group, group: Group) -> bool:
     """Nothing is a control for the baseline, and `frequency` is one only for arms that prune."""
     prunes = any(run.record.useful_vocab not in (None, 1) for run in group.runs.values())
-    return group.arm != BASELINE and (control.arm != "frequency" or prunes)
+    return group.cell.arm != BASELINE and (control.cell.arm != "frequency" or prunes)
 
 
 def _sample(run: Run, test_set: str, metric: str) -> Sample | None:
     if test_set not in run.counts or metric not in run.record.metrics.get(test_set, {}):
         return None
-    counts = run.counts[test_set]
-    rows = run.record.data_hashes.get(test_set), counts["source"].to_numpy().tobytes()
-    return Sample(run.record.metrics[test_set][metric], influence(metric, counts), rows)
+    hashes = run.record.data_hashes
+    rows = hashes.get(test_set, hashes.get("test", ""))  # simulated traffic is drawn from the standard test set
+    return Sample(run.record.metrics[test_set][metric], *influence(metric, run.counts[test_set]), rows)

@@ -33,10 +33,6 @@ class Group:
     """Further runs of a seed that it already has, which are not counted again."""
 
     @property
-    def arm(self) -> str:
-        return plain(self.cell.arm)
-
-    @property
     def context(self) -> dict[str, Any]:
         return {key: value for key, value in self.settings.items() if not key.startswith(_METHODS)}
 
@@ -59,17 +55,14 @@ class Group:
         return " ".join(f"{key}={_typed(self.variant[key])}" for key in sorted(self.variant.keys() & set(keys)))
 
 
-def plain(name: str) -> str:
-    """A cell's name without the swept settings that follow it, as in `slot_gated lr=0.001`."""
-    return name.partition(" ")[0]
-
-
 def group_runs(runs: Iterable[Run]) -> list[Group]:
     """Gather the seeds of each setting, in the order of a table: by block, with the controls first."""
     gathered: dict[Hashable, Group] = {}
     for run in sorted(runs, key=lambda run: run.record.seed):
         record = run.record
         settings = dict(_flatten(record.config))
+        if "corpus" in record.data_hashes:  # a file edited between two runs is another setting
+            settings["data"] = record.data_hashes["corpus"][:8]
         group = gathered.setdefault((record.cell, json.dumps(settings, sort_keys=True)), Group(record.cell, settings))
         group.repeats += group.runs.setdefault(record.seed, run) is not run
     groups = list(gathered.values())
@@ -88,7 +81,7 @@ def control_of(group: Group, arm: str, groups: Sequence[Group]) -> Group | None:
         (
             other
             for other in groups
-            if other.arm == arm != group.arm
+            if other.cell.arm == arm != group.cell.arm
             and (other.block, other.context) == (group.block, group.context)
             and other.cell.budget in (None, group.cell.budget)
         ),
@@ -123,7 +116,7 @@ def _label(
 
 
 def _order(group: Group) -> tuple[Any, ...]:
-    arm = group.arm
+    arm = group.cell.arm
     rank = _ARM_ORDER.index(arm) if arm in _ARM_ORDER else len(_ARM_ORDER) + (arm == "all")
     return group.block, rank, group.series, group.cell.budget or 0
 

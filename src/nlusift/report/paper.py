@@ -7,7 +7,7 @@ from pydantic import Field
 from ruamel.yaml import YAML
 
 from nlusift.data.resources import EXPERIMENTS
-from nlusift.report.groups import BASELINE, Group, plain
+from nlusift.report.groups import BASELINE, Group
 from nlusift.settings import Settings
 
 
@@ -21,7 +21,7 @@ class Scope(Settings):
     def covers(self, group: Group) -> bool:
         cell = group.cell
         named = [(cell.dataset, self.datasets), (cell.model, self.models), (cell.arm, self.arms)]
-        return all(plain(name) in allowed for name, allowed in named if allowed)
+        return all(name in allowed for name, allowed in named if allowed)
 
 
 class Figures(Scope):

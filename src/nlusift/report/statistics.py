@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from nlusift.metrics.scores import Array, weighted_score
@@ -17,7 +18,7 @@ from nlusift.metrics.scores import Array, weighted_score
 ALPHA = 0.05
 POWER = 0.8
 
-_LEVELS = np.unique([ALPHA, *np.geomspace(1, 1e-9, 400)])[::-1]
+_LEVELS = np.unique([ALPHA, *np.geomspace(1, 1e-9, 200)])[::-1]
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,11 @@ class Sample:
     """One run's score on one test set."""
 
     score: float
+    sources: NDArray[np.integer]
     influence: Array
     """How far each source utterance moves the score; the squares sum to its variance over test sets."""
-    rows: object = None
-    """Equal for samples whose influences are of the same utterances, in the same order."""
+    rows: str = ""
+    """Equal for samples in which the same number names the same source utterance."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class Difference:
     seeds: int
 
 
-def influence(metric: str, counts: pl.DataFrame) -> Array:
-    """The infinitesimal jackknife of a metric, with the rewrites of one source utterance taken together."""
+def influence(metric: str, counts: pl.DataFrame) -> tuple[NDArray[np.integer], Array]:
+    """The source utterances, and the infinitesimal jackknife of a metric with each one's rewrites taken together."""
     step = 1e-4
     # Utterances with the same counts move a metric alike, so only the few distinct rows need scoring.
     numbered = counts.drop("source").with_columns(kind=pl.struct(pl.all()).rank("dense") - 1)
@@ -53,9 +55,9 @@ def influence(metric: str, counts: pl.DataFrame) -> Array:
     kinds = numbered.unique("kind").sort("kind")
     nudges = np.eye(len(kinds) + 1, len(kinds), k=-1) * step
     scores = weighted_score(metric, kinds, np.bincount(kind) + nudges)
-    source = np.unique(counts["source"].to_numpy(), return_inverse=True)[1]
+    sources, source = np.unique(counts["source"].to_numpy(), return_inverse=True)
     by_source = np.bincount(source, weights=((scores[1:] - scores[0]) / step)[kind])
-    return np.asarray(by_source * np.sqrt(len(by_source) / max(len(by_source) - 1, 1)))
+    return sources, by_source * np.sqrt(len(sources) / max(len(sources) - 1, 1))
 
 
 def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool = False) -> Difference:
@@ -65,12 +67,10 @@ def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool =
     ratio, unit = (arm_mean / control_mean, control_mean) if relative else (1.0, 1.0)
     pairs = list(zip(arm, control, strict=True))
     by_seed = np.array([a.score - ratio * c.score for a, c in pairs]) / unit
-    by_source = [
-        (a.influence - ratio * c.influence if a.rows == c.rows else np.append(a.influence, -ratio * c.influence)) / unit
-        for a, c in pairs
-    ]
+    of_arm, of_control = np.split(_side_by_side([*arm, *control]), 2)
+    by_source = (of_arm - ratio * of_control) / unit
     shared = len({sample.rows for sample in (*arm, *control)}) == 1
-    test_variance, sources = _test_variance(by_source, shared=shared), min(map(len, by_source))
+    test_variance, sources = _test_variance(by_source, shared=shared), min(len(sample.sources) for sample in arm)
 
     def margin(level: float | Array) -> Array:
         return np.hypot(seed_margin(by_seed, level), _t(sources, level) * np.sqrt(test_variance))
@@ -99,11 +99,19 @@ def _t(observations: int, level: float | Array) -> Array:
     return np.asarray(stdtrit(max(observations - 1, 1), 1 - np.asarray(level) / 2))
 
 
-def _test_variance(by_source: Sequence[Array], *, shared: bool) -> float:
+def _side_by_side(samples: Sequence[Sample]) -> Array:
+    """The influences as [samples, source utterances], zero where a sample lacks one."""
+    test_sets = sorted({sample.rows for sample in samples})
+    table = np.zeros((len(samples), len(test_sets), 1 + max(int(sample.sources.max()) for sample in samples)))
+    for row, sample in zip(table, samples, strict=True):
+        row[test_sets.index(sample.rows), sample.sources] = sample.influence
+    return table.reshape(len(samples), -1)
+
+
+def _test_variance(by_source: Array, *, shared: bool) -> float:
     """The part of the mean's variance that no number of seeds would remove."""
     if len(by_source) == 1 or not shared:
         # Test sets that change with the seed overlap to an unknown degree, so assume that they overlap wholly.
-        return float(np.mean([np.sum(row**2) for row in by_source]))
+        return float(np.sum(by_source**2) / len(by_source))
     # What the seeds disagree about on an utterance is already in their spread, and is not counted twice.
-    table = np.array(by_source)
-    return max(0.0, float(np.sum(table.mean(axis=0) ** 2 - table.var(axis=0, ddof=1) / len(table))))
+    return max(0.0, float(np.sum(by_source.mean(axis=0) ** 2 - by_source.var(axis=0, ddof=1) / len(by_source))))

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from nlusift.data.atomic import atomic
 from nlusift.data.formats import write_csv
+from nlusift.data.record import COUNTS_FILE
 from nlusift.report.charts import charts
 from nlusift.report.document import Document
 from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
@@ -41,6 +42,9 @@ class Report:
         """Whether any job failed or is missing."""
         return bool(self.runs.problems)
 
+    def write_summary(self, path: Path) -> None:
+        write_csv(self.summary.with_columns(pl.col(pl.String).replace("", None)), path)
+
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
         title = " at scale ".join(filter(None, [self.runs.table, self.runs.scale])) or "Results"
@@ -61,6 +65,10 @@ class Report:
             yield note if note in self.runs.notes else self._whose({group for _, group in said}) + note
         if keys := sorted({key for group in self.groups for key in group.variant}):
             yield f"Runs that differ in {', '.join(keys)} are not averaged together; each row names its own."
+        if uncounted := sum(
+            not run.counts.keys() >= run.record.metrics.keys() - {CORPUS} for run in self.runs.finished
+        ):
+            yield f"Paired differences leave out the runs that lack {COUNTS_FILE} ({uncounted})."
         if repeats := sum(group.repeats for group in self.groups):
             yield f"Runs that repeat another's settings and seed are counted once ({repeats} left out)."
 
@@ -96,7 +104,7 @@ def report_sweep(folder: Path, out: Path | None = None) -> Report:
     out = out or folder
     report = analyse(folder, out)
     document = report.document()
-    write_csv(report.summary.with_columns(pl.col(pl.String).replace("", None)), out / "summary.csv")
+    report.write_summary(out / "summary.csv")
     texts = {"report.md": document.markdown(titled=True), "report.tex": document.latex()}
     for name, text in texts.items():
         with atomic(out / name) as draft:

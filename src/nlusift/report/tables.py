@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _HEADLINE = {"intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
 _ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc", "semer", "semer_relative"]
-_PRUNING = {"lambda": "λ", "tau": "τ", "pseudo_words": "pseudo-words", "pseudo_words_left": "left", "fits": "fits"}
+_PRUNING = {"lambda": "λ", "tau": "τ", "pseudo_words_left": "pseudo-words left", "pseudo_words": "of", "fits": "fits"}
 
 
 def gather(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -68,10 +68,11 @@ def pruning_table(groups: Sequence[Group]) -> Iterator[Table]:
         for group in members:
             details = [run.record.details.get("sparsity", {}) for run in group.runs.values()]
             if any(own.get("lambda") is not None for own in details):
-                found.append(Line([group.label, *(_range([own.get(key) for own in details]) for key in _PRUNING)]))
-        lines += [Line([block, *[""] * len(_PRUNING)], heading=True), *found] if found else []
+                met = f"{sum(bool(own.get('rule_met')) for own in details)} of {len(details)}"
+                found.append(Line([group.label, *(_range([own.get(key) for own in details]) for key in _PRUNING), met]))
+        lines += [Line([block, *[""] * len(_PRUNING), ""], heading=True), *found] if found else []
     if lines:
-        yield Table("Pruning, least to greatest over the seeds", ["", *_PRUNING.values()], lines)
+        yield Table("Pruning, least to greatest over the seeds", ["", *_PRUNING.values(), "rule met"], lines)
 
 
 def verdict_tables(verdicts: Iterable[Verdict]) -> Iterator[Table]:

@@ -92,7 +92,7 @@ def _paper_effect(claim: Claim, row: Estimate, estimates: Sequence[Estimate]) ->
         return row.figure
     place = (row.group.block, row.test_set, row.metric, claim.against)
     for other in estimates:
-        is_control = (other.group.block, other.test_set, other.metric, other.group.arm) == place
+        is_control = (other.group.block, other.test_set, other.metric, other.group.cell.arm) == place
         if is_control and other.figure is not None and row.figure is not None:
             return row.figure - other.figure
     return None
