@@ -5,10 +5,12 @@ joint: true
 embedding_size: 128
 hidden_size: 128
 dropout: 0.5
-slot_weight: 1.0
+slot_weight: 4.0
 max_length: 128
-epochs: 8
-min_steps: 0
+epochs: null  # null: as many as make steps + steps_per_intent × intents, up to max_epochs
+steps: 2800
+steps_per_intent: 0
+max_epochs: 40
 patience: null
 batch_size: 32
 lr: 5e-3

@@ -3,8 +3,10 @@ _target_: nlusift.models.settings.ClassifierSettings
 name: distilbert
 encoder: distilbert/distilbert-base-uncased
 max_length: 128
-epochs: 2
-min_steps: 500
+epochs: null  # null: as many as make steps + steps_per_intent × intents, up to max_epochs
+steps: 0
+steps_per_intent: 35
+max_epochs: 100
 patience: null
 batch_size: 32
 lr: 5e-5

@@ -3,8 +3,10 @@ _target_: nlusift.models.settings.IcNerSettings
 name: ic_ner
 encoder: sentence-transformers/all-MiniLM-L6-v2
 max_length: 128
-epochs: 5
-min_steps: 500
+epochs: null  # null: as many as make steps + steps_per_intent × intents, up to max_epochs
+steps: 800
+steps_per_intent: 15
+max_epochs: 100
 patience: 3
 batch_size: 32
 lr: 1e-4

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-LOWER_IS_BETTER = frozenset({"semer"})
+LOWER_IS_BETTER = frozenset({"semer", "defect_rate"})
 SLOT_METRICS = ("slot_f1", "sentence_acc", "semer")
 
 _ACCURACIES = {
@@ -27,6 +27,8 @@ def weighted_score(metric: str, counts: pl.DataFrame, weights: Array) -> Array:
     if metric == "slot_f1":
         slots = total("slots_gold") + total("slots_predicted")
         return np.divide(2 * total("slots_right"), slots, out=np.ones_like(slots), where=slots > 0)
+    if metric == "defect_rate":  # of dialogues, not utterances
+        return np.asarray(total("defects") / total("turns"))
     if metric == "semer":
         # (I + D + S) / (C + D + S) within each gold domain, then domains weighted by their utterances.
         weighted = np.zeros_like(utterances)

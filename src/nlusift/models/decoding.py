@@ -11,7 +11,7 @@ class TagDecoder:
 
     def __init__(self, tags: Sequence[str]) -> None:
         self.tags = tags
-        self.may_start = np.array([not tag.startswith("I-") for tag in tags])
+        self.may_start = np.array([not tag.startswith("I-") for tag in tags], dtype=bool)
         types = np.array([tag[2:] for tag in tags])
         self.may_follow = self.may_start[None, :] | (types[:, None] == types[None, :])  # [previous, next]
 

@@ -48,22 +48,22 @@ def fit(
     device = prepare(runtime)
     torch.manual_seed(seed)
     network = build()
-    module = Module(network, valid, schedule, recipe or Recipe(), seed)
+    loader = Loader(network, train, schedule, seed, lambda: module.current_epoch)
+    module: Module = Module(network, valid, schedule, recipe or Recipe(), seed, loader.passes)
     resume = scratch / "epoch.ckpt" if scratch else None
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="pytorch_lightning")
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         trainer = Trainer(
             accelerator=device.type,
             devices=1,
             precision="bf16-mixed" if uses_bf16(runtime, device) else "32-true",
-            max_epochs=schedule.epochs,
+            max_epochs=loader.rounds,
             callbacks=[_Progress(name, runtime.progress), _SaveEachEpoch(resume)],
             plugins=[LightningEnvironment()],  # a job under Slurm is still one process
             logger=False,
             enable_progress_bar=False,
             enable_model_summary=False,
         )
-        loader = Loader(network, train, schedule, seed, lambda: trainer.current_epoch)
         on_interrupt = signal.getsignal(signal.SIGINT)
         try:
             trainer.fit(module, loader, ckpt_path=resume if resume and resume.exists() else None, weights_only=True)

@@ -11,8 +11,12 @@ from nlusift.models.batch import Batch, by_width, longs
 from nlusift.models.network import Network
 from nlusift.models.settings import Schedule
 
+_MOST_ROUNDS = 10
+
 
 class Loader:
+    """One round of training, which Lightning calls an epoch: one or more passes over the rows."""
+
     def __init__(
         self, network: Network, rows: Sequence[Utterance], schedule: Schedule, seed: int, epoch: Callable[[], int]
     ) -> None:
@@ -26,7 +30,10 @@ class Loader:
         pairs = zip(rows, self.encoded, strict=True)
         self.tags = [[tag_ids[tag] for tag in tags_of(row.slots, e.spans)] for row, e in pairs] if labels.tags else None
         self.batches_a_pass = len(self._one_pass(np.random.default_rng(seed)))
-        self.passes = max(1, math.ceil(schedule.min_steps / (schedule.epochs * self.batches_a_pass)))
+        total = schedule.passes(self.batches_a_pass, len(labels.intents))
+        # A small training set is passed over many times, and need not be validated and saved after each.
+        self.passes = 1 if schedule.epochs else math.ceil(total / _MOST_ROUNDS)
+        self.rounds = round(total / self.passes)
 
     def __len__(self) -> int:
         return self.passes * self.batches_a_pass

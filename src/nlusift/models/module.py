@@ -39,10 +39,11 @@ class Recipe:
 
 class Module(LightningModule):
     def __init__(
-        self, network: Network, valid: Sequence[Utterance], schedule: Schedule, recipe: Recipe, seed: int
+        self, network: Network, valid: Sequence[Utterance], schedule: Schedule, recipe: Recipe, seed: int, passes: int
     ) -> None:
         super().__init__()
         self.network, self.valid, self.schedule, self.recipe, self.seed = network, valid, schedule, recipe, seed
+        self.passes = passes
         labels = network.labels
         self.metrics = UtteranceMetrics(
             applicable(slots=bool(labels.tags), domains=bool(labels.domains), multi_intent=False),
@@ -94,7 +95,9 @@ class Module(LightningModule):
         torch.nn.utils.clip_grad_norm_(dense, self.schedule.clip, foreach=bool(dense))
 
     def on_train_epoch_end(self) -> None:
-        self.curve.append({"epoch": self.current_epoch + 1, "loss": torch.stack(self.losses).mean().item()})
+        self.curve.append(
+            {"epoch": (self.current_epoch + 1) * self.passes, "loss": torch.stack(self.losses).mean().item()}
+        )
         self.losses.clear()
         if not (self.recipe.validate and self.valid):
             return

@@ -1,5 +1,6 @@
 """The settings of every model, of its training, and of the machine it runs on. Free of torch."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,17 +27,28 @@ class RuntimeSettings(Settings):
 
 
 class Schedule(Settings):
-    epochs: PositiveInt
+    epochs: PositiveInt | None = None
+    """Passes over the training rows. By default, as many as make the steps below, up to `max_epochs`."""
+    steps: NonNegativeInt = 0
+    steps_per_intent: NonNegativeInt = 0
+    max_epochs: PositiveInt = 100
     batch_size: PositiveInt
     lr: PositiveFloat
     """The peak rate, reached after `warmup` and falling linearly to zero."""
     warmup: Share = 0.0
     weight_decay: NonNegativeFloat = 0.0
     clip: PositiveFloat = 1.0
-    min_steps: NonNegativeInt = 0
-    """A training set too small for this many steps is passed over several times in each epoch."""
     patience: PositiveInt | None = None
-    """Stop after this many epochs without a better validation score. The best epoch is kept either way."""
+    """Stop after this many validations without a better score. The best weights are kept either way."""
+
+    def passes(self, batches: int, intents: int) -> int:
+        steps = self.steps + self.steps_per_intent * intents
+        return self.epochs or min(max(math.ceil(steps / batches), 1), self.max_epochs)
+
+    def shortened(self, share: float) -> "Schedule":
+        values = self.model_dump(include=set(Schedule.model_fields))
+        lengths = ("epochs", "steps", "steps_per_intent", "max_epochs")
+        return Schedule(**values | {name: math.ceil(share * values[name]) for name in lengths if values[name]})
 
 
 class ModelSettings(Schedule, ABC):
@@ -105,7 +117,7 @@ class RecurrentSettings(ModelSettings, ABC):
     """Fill slots as well as detect the intent."""
     embedding_size: PositiveInt
     hidden_size: PositiveInt
-    dropout: Share = 0.5
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.5
     slot_weight: PositiveFloat = 1.0
     """The weight of an utterance's mean slot loss beside its intent loss."""
 

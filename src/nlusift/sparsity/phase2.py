@@ -69,8 +69,7 @@ def _fine_tune(task: Task, settings: Phase2, lam: float, tau: float) -> Recurren
     else:
         recipe = Recipe(lambda network, schedule: GroupDualAveraging(network, schedule.lr, lam, settings.row_step))
     schedule = Schedule(
-        epochs=1,
-        min_steps=settings.steps,
+        steps=settings.steps,
         batch_size=settings.batch_size,
         lr=settings.lr,
         clip=task.network.settings.clip,

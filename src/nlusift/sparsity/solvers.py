@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from nlusift.models.network import Network
 
 _EPSILON = 1e-8
-_DAMPING = 3e-3
-"""Added to a row's gradient history, so that a first, tiny gradient does not take a full step."""
+_LEAST_DAMPING = 3e-3
+_FADE_STEPS = 50
 
 
 def group_lasso(table: Tensor) -> Tensor:
@@ -46,6 +46,9 @@ class GroupDualAveraging(torch.optim.Adam):
         others = [p for p in network.parameters() if p.requires_grad and p is not weight]
         super().__init__([{"params": others}], lr, fused=True)
         self.steps = 0
+        # Damping stops a first, tiny gradient from taking a full step, and lets the largest row fade over some steps
+        # rather than vanish at once, which would wreck the network before it could object.
+        self.damping = max(_LEAST_DAMPING, row_step * lam * _FADE_STEPS / max(weight.norm(dim=1).max().item(), 1e-6))
         self.squares = torch.zeros_like(weight[:, :1])  # [rows, 1]: the sum of each row's squared gradient norms
         self.z = -weight.detach() * self._stiffness(self.squares)  # so that the rows start where phase 1 left them
 
@@ -67,4 +70,4 @@ class GroupDualAveraging(torch.optim.Adam):
 
     def _stiffness(self, squares: Tensor) -> Tensor:
         """The inverse of a row's step size."""
-        return (_DAMPING + squares.sqrt()) / self.row_step
+        return (self.damping + squares.sqrt()) / self.row_step

@@ -1,12 +1,10 @@
 """SparseEmb (Shen et al., section 3): find the useful vocabulary, and keep only that."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from nlusift.models.recurrent import Recurrent
-from nlusift.models.settings import Schedule
 from nlusift.sparsity.phase2 import Trial, trial
 from nlusift.sparsity.search import least_lambda
 from nlusift.sparsity.settings import SparseEmbSettings
@@ -58,9 +56,7 @@ def refit(task: Task, words: Sequence[str], share: float) -> Recurrent:
     vocabulary = sorted(words)
     if not share:
         return task.network.with_vocabulary(vocabulary)
-    full = task.network.settings
-    shorter = {"epochs": math.ceil(share * full.epochs), "min_steps": math.ceil(share * full.min_steps)}
-    schedule = Schedule(**full.model_dump(include=set(Schedule.model_fields)) | shorter)
+    schedule = task.network.settings.shortened(share)
     return task.fit(
         "refit", {"words": vocabulary}, lambda: task.network.with_vocabulary(vocabulary), task.train, schedule
     )

@@ -44,7 +44,7 @@ def fit(job: Job, out: Path, scratch: Path) -> Summary:
 def mine(job: Job, out: Path, scratch: Path) -> Summary:
     pool = traffic.mined_pool(_model(job), job.data.pool, job.config.seed, scratch)
     write_utterances(pool, out / _MINED_FILE)
-    return {"details": {"mined": len(pool)}}
+    return {"details": {"mining": json.loads((scratch / traffic.MINING_FILE).read_bytes())}}
 
 
 def attribute(job: Job, out: Path, scratch: Path) -> Summary:

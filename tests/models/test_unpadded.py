@@ -1,0 +1,43 @@
+import pytest
+import tiny
+import torch
+
+from nlusift.models.batch import Batch
+
+TEXTS = ["play jazz", "uma umb forecast new delhi umc", "wake", "pause hard rock umd"]
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "xlm-roberta", "camembert"])
+def test_the_unpadded_path_gives_the_stock_models_logits_and_gradients(tmp_path, kind):
+    network = tiny.settings("classifier", tmp_path, kind=kind).build(tiny.rows(40)).double().eval()
+    assert not network.needs_one_width
+    batch = Batch.pack(network.encode(TEXTS), tagged=False)
+    padded = network.tokenizer.stock(TEXTS, padding=True, return_tensors="pt")
+    assert len(batch.ids) == padded["attention_mask"].sum() < padded["input_ids"].numel()
+
+    def with_gradients(logits):
+        loss = torch.nn.functional.cross_entropy(logits, torch.arange(4))
+        return logits, torch.autograd.grad(loss, list(network.parameters()))
+
+    ours = with_gradients(network(network.table(batch.ids), batch).intents)
+    stock = with_gradients(network.stock(padded["input_ids"], attention_mask=padded["attention_mask"]).logits)
+    torch.testing.assert_close(ours, stock)
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
+def test_every_pieces_state_is_the_stock_encoders(tmp_path, kind):
+    from nlusift.models import unpadded
+
+    network = tiny.settings("ic_ner", tmp_path, kind=kind).build(tiny.rows(40)).eval()
+    batch = Batch.pack(network.encode(TEXTS), tagged=True)
+    padded = network.tokenizer.stock(TEXTS, padding=True, return_tensors="pt")
+    stock = network.stock(padded["input_ids"], attention_mask=padded["attention_mask"]).last_hidden_state
+    first, states = unpadded.encode(network.stock, network.table(batch.ids), batch, first_only=False)
+    torch.testing.assert_close((first, states), (stock[:, 0], stock[padded["attention_mask"].bool()]))
+
+
+def test_another_architecture_gives_its_stock_probabilities(tmp_path):
+    network = tiny.settings("classifier", tmp_path, kind="mpnet").build(tiny.rows(40)).eval()
+    padded = network.tokenizer.stock(TEXTS, padding=True, return_tensors="pt")
+    stock = network.stock(padded["input_ids"], attention_mask=padded["attention_mask"]).logits.softmax(dim=1)
+    torch.testing.assert_close(torch.from_numpy(network.class_probabilities(TEXTS)), stock)
