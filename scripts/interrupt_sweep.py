@@ -70,7 +70,8 @@ def main() -> None:
             chosen = SIGNALS[sent % len(SIGNALS)]
             os.killpg(process.pid, chosen)
             sent += 1
-            print(f"{folder.name}: {chosen.name} after {moment:.1f} s, exit code {process.wait()}", flush=True)
+            code, left = process.wait(), ", in the middle of a fit" * any(folder.glob("store/*/scratch/*.ckpt"))
+            print(f"{folder.name}: {chosen.name} after {moment:.1f} s{left}; exit code {code}", flush=True)
         else:
             check(process, folder, expected)
             finished += 1

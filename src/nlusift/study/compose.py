@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import _locate, create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
@@ -22,30 +23,37 @@ S = TypeVar("S", bound=Settings)
 
 GROUPS = tuple(sorted(folder.name for folder in CONF.iterdir() if folder.is_dir()))
 
+_SHIPPED: dict[tuple[str, str], Any] = {}
+"""What each group composed to, by option. Composing is slow, and no shipped config reaches into another group."""
+
 
 class Composer:
-    """Composes once for each choice of configs. It leaves Hydra's global state alone, for the caller's own use."""
+    """It leaves Hydra's global state alone, for the caller's own use."""
 
     def __init__(self, config_dir: Path | None = None) -> None:
         search_path = create_config_search_path(str(CONF))
         if config_dir is not None:
             _check_config_dir(config_dir)
-            search_path.append("user", f"file://{config_dir.absolute()}")
+            search_path.prepend("user", f"file://{config_dir.absolute()}", SearchPathQuery(provider="schema"))
         self.loader = ConfigLoaderImpl(search_path)
-        self._chosen: dict[frozenset[str], dict[str, Any]] = {}
+        self._nodes = _SHIPPED if config_dir is None else {}
 
     def choose(self, values: Mapping[str, Value]) -> dict[str, Any]:
         """The configs that the values choose, such as `model=slot_gated`, before any setting is overridden."""
-        choices = {key: value for key, value in values.items() if key in GROUPS}
-        overrides = frozenset(f"{group}='{option}'" for group, option in choices.items())
-        if overrides not in self._chosen:
-            for group, option in choices.items():
-                if option not in (options := self.loader.get_group_options(group)):
-                    raise UserError(f"There is no {group} {option}; {suggest(str(option), options)}")
+        overrides = {group: f"{group}='{values[group]}'" for group in GROUPS if group in values}
+        keys = {
+            group: (group, overrides.get(group, "") if self._nodes is _SHIPPED else str(overrides))
+            for group in (*GROUPS, "seed")
+        }
+        if not all(key in self._nodes for key in keys.values()):
+            for group in overrides:
+                if values[group] not in (options := self.loader.get_group_options(group)):
+                    raise UserError(f"There is no {group} {values[group]}; {suggest(str(values[group]), options)}")
             with _plain_errors():
-                config = self.loader.load_configuration("run", sorted(overrides), RunMode.RUN, from_shell=False)
-            self._chosen[overrides] = _plain(OmegaConf.masked_copy(config, [*GROUPS, "seed"]), resolve=False)
-        return self._chosen[overrides]
+                config = self.loader.load_configuration("run", list(overrides.values()), RunMode.RUN, from_shell=False)
+            nodes = _plain(config, resolve=False)
+            self._nodes.update({key: nodes[group] for group, key in keys.items()})
+        return {group: self._nodes[key] for group, key in keys.items()}
 
     def compose(self, values: Mapping[str, Value]) -> dict[str, Any]:
         """The resolved config as plain data."""

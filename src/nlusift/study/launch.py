@@ -58,7 +58,11 @@ class Launcher(Settings):
         if not items:
             return []
         task = functools.partial(_call, function, list(items), os.getpid())
-        return [job.return_value for job in self._launch(task, len(items), logs)]
+        outcomes = [job.return_value for job in self._launch(task, len(items), logs)]
+        for _, error in outcomes:
+            if error is not None:
+                raise error
+        return [result for result, _ in outcomes]
 
     def _launch(self, task: Callable[[DictConfig], Any], count: int, logs: Path) -> Sequence[Any]:
         return self._through_plugin(task, count, {})
@@ -147,9 +151,14 @@ def choose_launcher(values: Mapping[str, Value], composer: Composer | None = Non
     return build((composer or Composer()).compose(own), "launcher", Launcher)
 
 
-def _call(function: Callable[[T], R], items: Sequence[T], parent: int, config: DictConfig) -> R:
+def _call(
+    function: Callable[[T], R], items: Sequence[T], parent: int, config: DictConfig
+) -> tuple[R | None, Exception | None]:
     logger = logging.getLogger("nlusift")
     if os.getpid() != parent and not logger.handlers:
         logger.addHandler(logging.StreamHandler())
         logger.setLevel(logging.INFO)
-    return function(items[config.item])
+    try:
+        return function(items[config.item]), None
+    except Exception as error:  # Hydra would announce it with overrides that the user never typed.
+        return None, error

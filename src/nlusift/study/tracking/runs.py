@@ -70,8 +70,15 @@ def log_summary(settings: TrackingSettings, root: Path, summary: "pl.DataFrame",
 def _start(settings: TrackingSettings, root: Path, name: str, group: str, kind: str, config: dict[str, Any]) -> "Run":
     import wandb
 
+    # The record says what made a run, so W&B need not look at the machine.
     quiet = wandb.Settings(
-        silent=True, console="off", disable_git=True, x_disable_meta=True, x_disable_stats=True, symlink=False
+        silent=True,
+        console="off",
+        symlink=False,
+        disable_git=True,
+        x_disable_meta=True,
+        x_disable_stats=True,
+        x_save_requirements=False,
     )
     try:
         return wandb.init(

@@ -20,7 +20,7 @@ def comparison_view(settings: TrackingSettings, sweep: str) -> Any:
         project=settings.project,
         sections=[ws.Section("Scores", scores, is_open=True), ws.Section("Curves", curves, is_open=True)],
         runset_settings=ws.RunsetSettings(
-            filters=[ws.Config("sweep") == sweep, ws.Metric("JobType") == "job"],
+            filters=ws.And(ws.Config("sweep") == sweep, ws.Metric("JobType") == "job"),
             groupby=[ws.Config(key) for key in ("dataset", "model", "arm")],
         ),
     )
