@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import FilePath, NonNegativeInt, PositiveInt
 
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.atomic import refuse_overwrite
@@ -46,7 +46,7 @@ def select(
     out: Path,
     n: PositiveInt | None = None,
     selection: Choice = "diversity",
-    scores: Path | None = None,
+    scores: FilePath | None = None,
     checkpoint: Path | None = None,
     train: Files | None = None,
     valid: Files | None = None,

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from nlusift.data.attributed import Attributed
-from nlusift.data.formats import scan_table, write_csv
+from nlusift.data.formats import read_csv, scan_table, write_csv
 from nlusift.data.formats.records import PADDING
 from nlusift.data.words import fold, is_word
 from nlusift.errors import UserError
@@ -46,7 +46,8 @@ def write_word_scores(scores: WordScores, path: Path) -> None:
 def read_word_scores(path: Path) -> WordScores:
     """Read scores that nlusift or a person wrote. Words are folded, and rows of one word and label add up."""
     scores: WordScores = defaultdict(float)
-    rows = list(_rows(path))
+    if not (rows := list(_rows(path))):
+        _columns(read_csv(path), path)  # only the header tells a model without errors from a wrong file
     # `1,234` alone could be either; `0,5` anywhere in the file shows that its commas are decimal marks.
     decimal_comma = any("," in score and not _THOUSANDS.fullmatch(score) for *_, score in rows)
     for line, word, label, score in rows:
@@ -64,11 +65,16 @@ def read_word_scores(path: Path) -> WordScores:
 
 def _rows(path: Path) -> Iterator[tuple[int, str, str, str]]:
     for batch in scan_table(path, number=_LINE):
-        names = {name.strip().lower(): name for name in batch.columns}
-        if missing := [name for name in ("word", "label", "score") if name not in names]:
-            raise UserError(f"{path} has no column {missing[0]}. Word scores have the header word,label,score.")
-        cells = pl.col(names["word"], names["label"], names["score"]).cast(pl.String).fill_null("")
+        cells = pl.col(_columns(batch, path)).cast(pl.String).fill_null("")
         yield from batch.select(_LINE, cells.str.strip_chars(PADDING)).iter_rows()
+
+
+def _columns(table: pl.DataFrame, path: Path) -> list[str]:
+    names = {name.lower(): name for name in table.columns}
+    try:
+        return [names["word"], names["label"], names["score"]]
+    except KeyError as missing:
+        raise UserError(f"{path} has no column {missing}. Word scores have the header word,label,score.") from None
 
 
 def _number(text: str, decimal_comma: bool) -> float:

@@ -21,9 +21,9 @@ def remarks(selection: Selection, settings: SelectionSettings, evidence: Evidenc
     if evidence.model and (unknown := _outside(selection, evidence.model.classes)):
         fate = "have no word scores, so cannot be picked" if settings.needs_scores else "can still be picked"
         yield f"Rows whose {target} the model does not know {fate}: {unknown}."
-    elif not evidence.model and settings.needs_scores:
-        if unscored := _outside(selection, {label for _, label in evidence.scores}):
-            yield f"Rows whose {target} has no word scores cannot be picked: {unscored}."
+    unscored = _outside(selection, {label for _, label in evidence.scores})
+    if unscored and settings.needs_scores and not evidence.model:
+        yield f"Rows whose {target} has no word scores cannot be picked: {unscored}."
     if settings.needs_n and len(selection.picks) < n:
         if not settings.needs_scores:
             cause = "the pool has no more"

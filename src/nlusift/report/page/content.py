@@ -1,5 +1,6 @@
 """What the page shows, as JSON. Texts are cut into parts here, since JavaScript counts offsets in other units."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -47,7 +48,7 @@ def content(folder: Path, record: Record | None) -> dict[str, Rows]:
         ]
     if (path := folder / "picks.jsonl").exists():
         picks = read_utterances(path, labelled=False)
-        tabs["picks"] = list(map(_pick, picks, reasons_of(picks)))
+        tabs["picks"] = list(map(_pick, itertools.count(1), picks, reasons_of(picks)))
     if (path := folder / "vocabulary.csv").exists():
         tabs["vocabulary"] = [
             {"rank": rank, "word": word, "norm": norm and float(norm), "count": int(times), "kept": useful != "false"}
@@ -102,7 +103,7 @@ def _errors(path: Path, record: Record | None) -> Rows:
                 | {"confused": not counts["intent_right"], "confidence": pair[1].extra.get("confidence")}
                 | ({"predicted_parts": slots[1]} if slots[1] != slots[0] else {})
             )
-    return errors
+    return sorted(errors, key=lambda error: not error["confused"])
 
 
 def _labels(rows: Sequence[Utterance]) -> list[str]:
@@ -110,8 +111,8 @@ def _labels(rows: Sequence[Utterance]) -> list[str]:
     return [f"{row.domain} / {row.intent or ''}" if with_domain else row.intent or "" for row in rows]
 
 
-def _pick(row: Utterance, reasons: dict[str, Any]) -> dict[str, Any]:
+def _pick(rank: int, row: Utterance, reasons: dict[str, Any]) -> dict[str, Any]:
     earned = {word["word"]: word["score"] for word in reasons.get("words", ())}
     tokens = ((start, end, fold(row.text[start:end])) for start, end in (token_spans(row.text) if earned else ()))
     marks = [(start, end, earned[word]) for start, end, word in tokens if word in earned]
-    return {"label": _labels([row])[0], "parts": _parts(row.text, marks), **reasons}
+    return {"rank": rank, "label": _labels([row])[0], "parts": _parts(row.text, marks), **reasons}

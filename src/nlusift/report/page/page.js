@@ -33,8 +33,9 @@ function table(rows, columns) {
 }
 
 function pair(row, trueText, predictedText) {
-  const line = (side, shown) => [el("span.faint.small", {}, side), el("span.label", {}, row[side]), shown];
-  return el("div.pair", {}, line("true", trueText), line("predicted", predictedText));
+  const line = (side, kind, shown) => [el("span.faint.small", {}, side), el(kind, {}, row[side]), shown];
+  const predicted = row.true === row.predicted ? "span.label" : "span.label.wrong";
+  return el("div.pair", {}, line("true", "span.label", trueText), line("predicted", predicted, predictedText));
 }
 
 function heatMap(row) {
@@ -67,7 +68,7 @@ function wordCard(row) {
 
 function pickRow(row) {
   const scale = largest(marks(row.parts).map(([, score]) => score));
-  const earned = row.words?.map(({ word, score }) => `${word} ${figure(score)}`).join("  ·  ");
+  const earned = row.words?.map(({ word, score }) => `${word}\u00a0${figure(score)}`).join("  ·  ");
   return [text(row.parts, ([word, score]) => shaded(word, score, scale)), el("div.text.faint.small", {}, earned)];
 }
 
@@ -107,7 +108,7 @@ const TABS = {
   },
   errors: {
     title: "Errors",
-    about: () => "Test rows with a wrong intent or, where the model tags them, a wrong slot. Slots that differ are coloured.",
+    about: () => "Test rows with a wrong intent, then those with only a wrong slot. Slots that differ are coloured.",
     searched: (row) => [plain(row.parts), row.set, row.true, row.predicted, ...marks([...row.parts, ...(row.predicted_parts ?? [])]).flat()],
     show: (rows) =>
       table(rows, [
