@@ -8,13 +8,13 @@ dropout: 0.5
 slot_weight: 4.0
 max_length: 128
 epochs: null  # null: as many as make steps + steps_per_intent × intents, up to max_epochs
-steps: 2800
+steps: 2400
 steps_per_intent: 0
 max_epochs: 40
 patience: null
 batch_size: 32
 lr: 1e-2
 warmup: 0.02
-weight_decay: 0.0
+weight_decay: 0.1
 clip: 5.0
 attention: full  # or intent
