@@ -78,7 +78,7 @@ def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool =
     mean = (arm_mean - control_mean) / unit
     if len(pairs) == 1:
         return Difference(mean, float(margin(ALPHA)), None, None, 1)
-    p = float(np.interp(abs(mean), margin(_LEVELS), _LEVELS)) if mean else 1.0
+    p = float(np.exp(np.interp(abs(mean), margin(_LEVELS), np.log(_LEVELS)))) if mean else 1.0
     return Difference(mean, float(margin(ALPHA)), p, float(margin(ALPHA) + margin(2 * (1 - POWER))), len(pairs))
 
 
