@@ -1,4 +1,3 @@
-from dataclasses import dataclass
 from pathlib import Path
 
 from nlusift.data.atomic import refuse_overwrite
@@ -7,18 +6,18 @@ from nlusift.errors import UserError
 from nlusift.settings import checked
 
 
-@dataclass(frozen=True)
 class Conversion:
-    out: Path
-    rows: int
-    losses: list[str]
-    """A sentence for each kind of thing that is in the input and not in the output."""
+    def __init__(self, out: Path, rows: int, losses: list[str]) -> None:
+        self.out = out
+        self.rows = rows
+        self.losses = losses
+        """A sentence for each kind of thing that is in the input and not in the output."""
 
     def __str__(self) -> str:
         lost = (
             f"Not everything could be kept: see the {len(self.losses)} warning(s)." if self.losses else "All is kept."
         )
-        return f"Wrote {self.rows:,} utterance{'s' * (self.rows != 1)} to {self.out}. {lost}"
+        return f"Wrote {self.rows:,} utterance{'s' * (self.rows != 1)} to {self.out}.{lost}"
 
 
 @checked
@@ -39,4 +38,4 @@ def convert(*, input: Files, out: Path, columns: Columns | None = None) -> Conve
     rows = read_utterances(paths, columns or Columns(), labelled=False)
     if not rows:
         raise UserError(f"{', '.join(map(str, paths))}: no utterances in it. Nothing was written.")
-    return Conversion(out, len(rows), write_utterances(rows, out) + left_behind(paths))
+    return Conversion(out, len(rows), write_utterances(rows, out, typed=True) + left_behind(paths))

@@ -6,6 +6,7 @@ Faults are raised as `ValueError`, for the reader to add the place.
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -65,7 +66,7 @@ def check_tag(tag: str) -> str:
     """A tag as BIO has it. BIOES and BILOU tags are read as the BIO tags that they refine."""
     if tag != OUTSIDE and (tag[:2] not in _BIO_PREFIXES or len(tag) == 2):
         raise ValueError(f"{tag[:40]!r} is not a slot tag. A tag is O, B-type or I-type.")
-    return _BIO_PREFIXES.get(tag[:2], tag) + tag[2:]
+    return _BIO_PREFIXES.get(tag[:2], tag) + unicodedata.normalize("NFC", tag[2:])
 
 
 def aligned(pieces: Sequence[str], text: str) -> list[Span]:
@@ -98,7 +99,7 @@ def _offset_slot(slot: Any, text: str) -> Slot:
             f"the slot {kind} runs from {start} to {end}, in a text of {len(text)} characters. "
             "Offsets count characters from 0, and end is just past the slot's last."
         )
-    return Slot(str(kind).strip(), start, end, given)
+    return Slot(unicodedata.normalize("NFC", str(kind).strip()), start, end, given)
 
 
 def _whole(value: Any) -> int | None:

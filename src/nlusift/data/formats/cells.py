@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
@@ -29,6 +30,8 @@ class Cells:
     path: Path
     delimiter: str
     quoted: bool = True
+    spaced: bool = False
+    """Whether a space follows each delimiter, as in a file typed by hand."""
 
     def rows(self) -> Iterator[Row]:
         source = blocks(self.path)
@@ -40,7 +43,7 @@ class Cells:
         schema = {str(index): pl.String for index in range(width)}
         source = blocks(self.path)
         for block in source:
-            if block.first > below and (grid := self._quickly(block, schema)) is not None:
+            if block.first > below and not self.spaced and (grid := self._quickly(block, schema)) is not None:
                 yield with_numbers(grid, block.first)
                 continue
             rows = {line: self._fitted(row, width, line) for line, row in self._rows(block, source) if line > below}
@@ -67,8 +70,10 @@ class Cells:
                 while waiting:
                     yield waiting.popleft()
 
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        reader = csv.reader(lines(), delimiter=self.delimiter, quoting=quoting, strict=True)
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        reader = csv.reader(
+            lines(), delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.spaced, strict=True
+        )
         while waiting:
             line = block.first + reader.line_num
             try:

@@ -15,10 +15,10 @@ from nlusift.data.tags import tags_of
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import token_spans
 
-_COMMENT = re.compile(r"#\s*([\w.-]+)\s*[=:] ?(.*)")
+_COMMENT = re.compile(r"#\s*([\w.-]+)\s*[=:]\s?(.*)")
 _HASHTAG = re.compile(r"#\S*\s+(O|[BI]-\S+)\s*")
 _OURS = ("text", "intent", "domain", "slots", "fields")
-"""`slots` repeats the tags, and `fields` is a JSON object of the fields that pass through."""
+"""The tags rule: xSID's `slots` is an older annotation. `fields` is a JSON object of the fields that pass through."""
 
 
 class Conll(Format):
@@ -65,6 +65,8 @@ def _utterance(block: list[tuple[int, str]], path: Path) -> Utterance | None:
             raise ValueError("# fields is not a JSON object. Make it one, or rename the comment.")
     except ValueError as error:
         raise broken(path, number, error) from None
+    if comments.get("slots", "").strip():
+        comments["slots_comment"] = comments["slots"]
     intent, domain = (label_of(comments.get(name, "")) for name in ("intent", "domain"))
     return Utterance(text, intent, domain, slots, {k: v for k, v in comments.items() if k not in _OURS} | fields)
 

@@ -6,7 +6,6 @@ import io
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -14,7 +13,7 @@ from nlusift.data.atomic import atomic
 from nlusift.data.formats.cells import BadQuotes, Cells
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.grid import HEAD_ROWS, header_index, roles_named, table_of
-from nlusift.data.formats.records import json_text
+from nlusift.data.formats.records import cell_text
 from nlusift.data.formats.streams import MAX_LINE, blocks, suffix
 from nlusift.data.formats.table import NUMBER, Table, cells_by_column
 from nlusift.data.utterance import Utterance
@@ -43,14 +42,18 @@ class Delimited(Table):
         if not start.strip():
             return
         delimiter = max(_DELIMITERS, key=lambda each: _fit(_head(start, each), columns))
-        cells = Cells(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path))
-        *_, (line, header) = itertools.islice(cells.rows(), header_index(_head(start, delimiter), columns) + 1)
+        head = _head(start, delimiter)
+        index = header_index(head, columns)
+        spaced = len(head[index]) > 1 and not head[index][0].startswith(" ")
+        spaced = spaced and all(name.startswith(" ") for name in head[index][1:])
+        cells = Cells(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path), spaced=spaced)
+        *_, (line, header) = itertools.islice(cells.rows(), index + 1)
         header = _unguarded(pl.DataFrame({"name": header}))["name"].to_list()
         for grid in cells.grids(len(header), below=line):
             yield table_of(_unguarded(grid), header, path, line, self.unit)
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
-        cells = {name: [_cell(value) for value in values] for name, values in cells_by_column(rows).items()}
+        cells = {name: [cell_text(value) for value in values] for name, values in cells_by_column(rows).items()}
         write_csv(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), path)
 
 
@@ -83,10 +86,6 @@ def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
 def _unguarded(frame: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String)
     return frame.with_columns(pl.when(text.str.contains(f"^'{_FORMULA}")).then(text.str.slice(1)).otherwise(text))
-
-
-def _cell(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json_text(value).strip('"')
 
 
 def _start(path: Path) -> str:

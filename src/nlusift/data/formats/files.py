@@ -1,6 +1,7 @@
 """From what a user types for `FILES` to the files themselves."""
 
 import glob
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -11,8 +12,11 @@ from pydantic import BeforeValidator
 
 from nlusift.data.formats import plain, seq
 from nlusift.data.formats.base import find_format
+from nlusift.data.formats.columns import listed
 from nlusift.data.formats.hub import FORMAT as HUB
 from nlusift.errors import UserError
+
+logger = logging.getLogger(__name__)
 
 
 def _named(value: Any) -> Any:
@@ -63,18 +67,25 @@ def _whole(path: Path) -> Path:
 
 
 def _data_among(paths: list[Path], name: str) -> list[Path]:
-    known = {path: found for top in paths for path in _walk(top) if (found := find_format(path))}
-    data = [path for path, found in known.items() if found.holds_utterances(path)]
+    kinds = {path: find_format(path) for path in _walk(paths)}
+    data = [path for path, kind in kinds.items() if kind and kind.holds_utterances(path)]
     if not data:
         raise UserError(f"{name} holds no file of utterances in a known format. Name the files themselves.")
-    # Beside real tables, a folder's plain text is a README or a list of requirements.
-    return [path for path in data if known[path] is not plain.FORMAT or path in paths] or data
+    # Beside other data, plain text is a README or a list of requirements.
+    data = [path for path in data if kinds[path] is not plain.FORMAT] or data
+    if others := sorted(path.name for path in kinds.keys() - set(data)):
+        logger.info(f"{name}: not taken for utterances, and so passed over: {listed(others)}.")
+    return data
 
 
-def _walk(path: Path) -> Iterator[Path]:
-    if not path.is_dir() or seq.FORMAT.claims(path):
-        yield _whole(path)
-        return
-    for child in sorted(path.iterdir()):
-        if not child.name.startswith((".", "~$", "__")):  # hidden files, Excel's locks, __MACOSX
-            yield from _walk(child)
+def _walk(paths: list[Path]) -> Iterator[Path]:
+    for path in paths:
+        if path.name.startswith("~$"):  # Excel's lock on an open workbook
+            continue
+        if not path.is_dir() or seq.FORMAT.claims(path):
+            yield _whole(path)
+        elif (path / "config.yml").is_file() and (path / "data").is_dir():
+            # The rest of a Rasa project has utterances that are not for training: its tests and their results.
+            yield from _walk([path / "data"])
+        else:
+            yield from _walk(sorted(child for child in path.iterdir() if not child.name.startswith((".", "__"))))

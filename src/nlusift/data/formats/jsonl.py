@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from nlusift.data.formats.base import Located, broken, labels_frame
 from nlusift.data.formats.columns import Columns, Found
-from nlusift.data.formats.records import columns_of, json_text, record_of, utterance_of
+from nlusift.data.formats.records import cell_text, columns_of, json_text, record_of, utterance_of
 from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, Block, blocks, suffix
 from nlusift.data.formats.table import NUMBER, Table, labels, positions_within, with_numbers
 from nlusift.data.utterance import Utterance
@@ -131,14 +131,13 @@ def _is_plain(batch: pl.DataFrame, found: Found) -> bool:
 
 
 def _carefully(block: Block, path: Path) -> pl.DataFrame:
-    """A batch in which a field whose values have no one type is text."""
+    """A batch parsed line by line. Where polars finds no one type for a field, every field is text."""
     records = dict(_records(_lines(block), path))
-    columns = [pl.Series(NUMBER, list(records), pl.Int64)]
-    for name in dict.fromkeys(itertools.chain(*records.values())):
-        values = [record.get(name) for record in records.values()]
-        try:
-            columns.append(pl.Series(name, values))
-        except (TypeError, OverflowError, pl.exceptions.PolarsError):
-            texts = [value if isinstance(value, str | None) else json_text(value) for value in values]
-            columns.append(pl.Series(name, texts, pl.String))
-    return pl.DataFrame(columns)
+    if not any(records.values()):
+        return pl.DataFrame(schema={NUMBER: pl.Int64})
+    try:
+        batch = pl.read_ndjson("\n".join(map(json_text, records.values())).encode(), infer_schema_length=None)
+    except pl.exceptions.PolarsError:
+        texts = [{name: cell_text(value) for name, value in record.items()} for record in records.values()]
+        batch = pl.DataFrame(texts, infer_schema_length=None)
+    return batch.with_columns(pl.Series(NUMBER, list(records), pl.Int64))

@@ -7,11 +7,11 @@ from typing import Any
 from pydantic_core import from_json
 
 from nlusift.data.formats.columns import USUAL_NAMES
-from nlusift.data.formats.records import json_text, record_of
+from nlusift.data.formats.records import cell_text, json_text, record_of
 from nlusift.data.utterance import Utterance
 
 
-def losses(written: Sequence[Utterance], read: Sequence[Utterance]) -> list[str]:
+def losses(written: Sequence[Utterance], read: Sequence[Utterance], *, typed: bool) -> list[str]:
     """A sentence for each kind of difference between rows and what a reader makes of their file."""
     if len(written) != len(read):
         raise ValueError(
@@ -20,7 +20,7 @@ def losses(written: Sequence[Utterance], read: Sequence[Utterance]) -> list[str]
     rows_by_loss = defaultdict(list)
     for number, (before, after) in enumerate(zip(written, read, strict=True), 1):
         if before != after:
-            for loss in _differences(before, after):
+            for loss in _differences(before, after, typed=typed):
                 rows_by_loss[loss].append(number)
     return [
         f"{loss} in {len(numbers):,} of {len(written):,} rows (first in row {numbers[0]})."
@@ -28,7 +28,7 @@ def losses(written: Sequence[Utterance], read: Sequence[Utterance]) -> list[str]
     ]
 
 
-def _differences(before: Utterance, after: Utterance) -> Iterator[str]:
+def _differences(before: Utterance, after: Utterance, *, typed: bool) -> Iterator[str]:
     if before.text != after.text:
         spacing = "".join(before.text.split()) == "".join(after.text.split())
         yield "the text's spacing is changed" if spacing else "the text is changed"
@@ -50,7 +50,10 @@ def _differences(before: Utterance, after: Utterance) -> Iterator[str]:
     fields = record_of(after)
     for name, value in record_of(before).items():
         if name not in USUAL_NAMES and _plain(value) not in (_plain(fields.get(name)), ""):
-            yield f"the field {name} {'becomes text' if isinstance(fields.get(name), str) else 'is lost'}"
+            if fields.get(name) != cell_text(value):
+                yield f"the field {name} is {'changed' if name in fields else 'lost'}"
+            elif typed:
+                yield f"the field {name} becomes text"
 
 
 def _marked(row: Utterance) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from nlusift.data.formats.base import BATCH_ROWS
 from nlusift.data.formats.columns import Columns
-from nlusift.data.formats.records import json_text
+from nlusift.data.formats.records import cell_text
 from nlusift.data.formats.streams import open_bytes
 from nlusift.data.formats.table import Table, cells_by_column, numbered
 from nlusift.data.utterance import Utterance
@@ -52,4 +52,4 @@ def _column(values: list[Any]) -> Any:
             return column
     except (pa.ArrowException, OverflowError):
         pass
-    return pa.array([value if isinstance(value, str | None) else json_text(value) for value in values], pa.string())
+    return pa.array([cell_text(value) for value in values], pa.string())

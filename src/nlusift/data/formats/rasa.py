@@ -14,7 +14,7 @@ from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.rasa_markup import marked_up, parse_example
 from nlusift.data.formats.records import OUR_COLUMNS, json_text, record_of, utterance_of
 from nlusift.data.formats.streams import document
-from nlusift.data.formats.yaml_tree import Node, read_tree
+from nlusift.data.formats.yaml_tree import Node, quoted, read_tree
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -66,17 +66,15 @@ class Rasa(Format):
             pairs = [(marked_up(row), _metadata(row)) for row in group]
             if any(metadata or not text.isprintable() or text != text.strip() for text, metadata in pairs):
                 examples: Any = [
-                    {"text": DoubleQuotedScalarString(text)} | ({"metadata": metadata} if metadata else {})
+                    {"text": DoubleQuotedScalarString(text)} | ({"metadata": quoted(metadata)} if metadata else {})
                     for text, metadata in pairs
                 ]
             else:
                 examples = LiteralScalarString("".join(f"- {text}\n" for text, _ in pairs))
-            # A reader of YAML 1.1 would take the intents `yes` and `no` for booleans.
-            plain = re.fullmatch(r"(?i)(?!(y|n|yes|no|on|off)$)[a-z][\w/#+ -]*", intent or "")
-            blocks.append({"intent": intent if plain else DoubleQuotedScalarString(intent), "examples": examples})
+            blocks.append({"intent": quoted(intent), "examples": examples})
         yaml = YAML()
         yaml.width = 1 << 30
-        yaml.dump({"version": DoubleQuotedScalarString("3.1"), "nlu": blocks}, path)
+        yaml.dump({"version": quoted("3.1"), "nlu": blocks}, path)
 
 
 FORMAT = Rasa()

@@ -1,6 +1,7 @@
 """Utterances and tables from files of any format."""
 
 import itertools
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,9 +12,12 @@ from nlusift.data.formats.columns import Columns, listed
 from nlusift.data.formats.files import Files, expand
 from nlusift.data.formats.table import NUMBER, Table
 from nlusift.data.utterance import Utterance
+from nlusift.data.words import fold
 from nlusift.errors import UserError
 
 _USUAL = Columns()
+
+logger = logging.getLogger(__name__)
 
 
 def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool = True) -> list[Utterance]:
@@ -31,6 +35,8 @@ def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool =
             rows.append(row)
     if labelled and not rows:
         raise UserError(f"{', '.join(map(str, paths))}: no utterances in it. Check that this is the file you meant.")
+    if labelled:
+        _warn_of_lookalikes(rows)
     return rows
 
 
@@ -77,3 +83,12 @@ def _lack(row: Utterance) -> str | None:
         others = f", or name its column with columns.intent=NAME (there are {listed(row.extra)})" if row.extra else ""
         return f'"{row.text[:40]}" has no intent. Give it one{others}.'
     return None
+
+
+def _warn_of_lookalikes(rows: list[Utterance]) -> None:
+    """`Greet` beside `greet` may be a slip or two classes. They stay apart, since joining them could not be undone."""
+    for kind, labels in (("intents", {row.intent for row in rows}), ("domains", {row.domain for row in rows})):
+        first: dict[str, str] = {}
+        for label in sorted(filter(None, labels)):
+            if (other := first.setdefault(fold(label).rstrip("."), label)) != label:
+                logger.warning(f"The {kind} {other!r} and {label!r} are different classes. If one is a slip, mend it.")

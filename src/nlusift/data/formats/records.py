@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,8 @@ def utterance_of(record: Any, found: Found) -> Utterance:
 
 
 def label_of(text: str) -> str | None:
-    return text.strip(PADDING) or None
+    """A label without its padding and with its accents composed, so that labels which look the same are."""
+    return unicodedata.normalize("NFC", text.strip(PADDING)) or None
 
 
 def record_of(row: Utterance) -> dict[str, Any]:
@@ -57,11 +59,16 @@ def record_of(row: Utterance) -> dict[str, Any]:
     return {"text": row.text} | {name: value for name, value in labels.items() if value} | extra
 
 
-def json_text(value: Any, indent: int | None = None) -> str:
+def cell_text(value: Any) -> str | None:
+    """A value for a column of text: a list or an object as JSON."""
+    return value if isinstance(value, str | None) else json_text(value).strip('"')
+
+
+def json_text(value: Any) -> str:
     def plain(other: Any) -> Any:
         return other.tolist() if hasattr(other, "tolist") else str(other)
 
-    return to_json(value, indent=indent, inf_nan_mode="null", bytes_mode="base64", fallback=plain).decode()
+    return to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=plain).decode()
 
 
 def _others(extra: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,4 +83,4 @@ def _as_text(value: Any, name: str | None) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     # A column of whole numbers with a gap in it leaves pandas as floats.
-    return json_text(int(value) if isinstance(value, float) and value.is_integer() else value).strip('"')
+    return cell_text(int(value) if isinstance(value, float) and value.is_integer() else value) or ""

@@ -57,7 +57,10 @@ class Table(Format):
 def labels(batch: pl.DataFrame, found: Found) -> pl.DataFrame:
     """`LABELS` as `utterance_of` gives them, from columns of text or whole numbers."""
     text, *classes = (pl.col(name).cast(pl.String) if name else pl.lit(None, pl.String) for name in found[:3])
-    cleaned = [text.fill_null(""), *(column.str.strip_chars(PADDING).replace("", None) for column in classes)]
+    cleaned = [
+        text.fill_null(""),
+        *(column.str.strip_chars(PADDING).str.normalize("NFC").replace("", None) for column in classes),
+    ]
     return batch.select(**dict(zip(LABELS, cleaned, strict=True)))
 
 

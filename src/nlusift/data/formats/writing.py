@@ -32,11 +32,11 @@ def check_writable(path: Path) -> Format:
     return seq.FORMAT
 
 
-def write_utterances(rows: Iterable[Utterance], path: Path) -> list[str]:
+def write_utterances(rows: Iterable[Utterance], path: Path, *, typed: bool = False) -> list[str]:
     """Write the rows in the format that the suffix names, whole or not at all; no suffix makes a seq.in folder.
 
     Returns a sentence for each kind of thing that the format could not hold, and logs them as warnings. They are found
-    by reading the file back, so they are true of any format.
+    by reading the file back, so they are true of any format. If `typed`, a number or list kept as text counts too.
     """
     rows = list(rows)
     found = check_writable(path)
@@ -44,12 +44,10 @@ def write_utterances(rows: Iterable[Utterance], path: Path) -> list[str]:
         loose = draft.with_suffix("") if suffix(path) and path.suffix.lower() == ".gz" else draft
         try:
             found.write(rows, loose)
-            lost = losses(rows, [row for _, row in found.read(loose, Columns())])
+            lost = losses(rows, [row for _, row in found.read(loose, Columns())], typed=typed)
         except (ValueError, UserError) as error:
             cause = str(error).replace(str(loose), str(path))
-            raise UserError(
-                f"{path}: {found.name} cannot hold these rows: {cause} JSONL can. Nothing was written."
-            ) from None
+            raise UserError(f"{path}: {found.name} cannot hold these rows: {cause} Nothing was written.") from None
         if loose != draft:
             with loose.open("rb") as source, gzip.GzipFile(draft, "wb", mtime=0) as packed:
                 shutil.copyfileobj(source, packed)

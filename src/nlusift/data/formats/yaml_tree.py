@@ -1,5 +1,6 @@
 """A YAML file as a tree that knows its lines, and in which `yes`, `007` and `null` stay the text that was typed."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,19 @@ class Node:
         except ValueError:
             return self.value
         return self.value if self.tag in ("int", "float") and str(value) != self.value else value
+
+
+def quoted(value: Any) -> Any:
+    """A value to be written, with quotes round any text that a reader of YAML 1.1 might take for something else."""
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+    if isinstance(value, dict):
+        return {quoted(key): quoted(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [quoted(inner) for inner in value]
+    if isinstance(value, str) and not re.fullmatch(r"(?i)(?!(y|n|yes|no|on|off)$)[a-z][\w/#+ -]*", value):
+        return DoubleQuotedScalarString(value)
+    return value
 
 
 def read_tree(path: Path) -> Node:
