@@ -73,7 +73,7 @@ def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool =
     test_variance, sources = _test_variance(by_source, shared=shared), min(len(sample.sources) for sample in arm)
 
     def margin(level: float | Array) -> Array:
-        return np.hypot(seed_margin(by_seed, level), _t(sources, level) * np.sqrt(test_variance))
+        return np.asarray(np.hypot(seed_margin(by_seed, level), _t(sources, level) * np.sqrt(test_variance)))
 
     mean = (arm_mean - control_mean) / unit
     if len(pairs) == 1:
