@@ -1,12 +1,12 @@
-# The corpora's statistics, as counts.
+# The corpora's statistics, as counts. Their records name no model.
 source: Shen et al., Table 1
-settings:
-  model.name: []  # no run that trains a model is this experiment
 figures:
   - datasets: [atis]
+    models: [""]
     arms: [none]
     values: {corpus: {vocabulary: 722, slots: 127, intents: 18, train: 4478, valid: 500, test: 893}}
   - datasets: [snips]
+    models: [""]
     arms: [none]
     values: {corpus: {vocabulary: 11241, slots: 72, intents: 7, train: 13084, valid: 700, test: 700}}
 claims:
