@@ -5,6 +5,7 @@ run that is all in the store never imports torch. The stages' work is in `stages
 """
 
 import importlib
+import itertools
 import json
 import logging
 import shutil
@@ -114,6 +115,9 @@ def _prepare(config: RunConfig, store: Store) -> tuple[Job, Outcome]:
         raise UserError(f"selection={config.selection.name} has an empty pool. Give a smaller split.size, or a pool.")
     parts = {"base": data.base, "pool": data.pool, "valid": data.valid, **data.tests}
     hashes = {name: fingerprint(rows) for name, rows in parts.items()}
+    hashes["corpus"] = fingerprint(
+        itertools.chain(corpus.train, corpus.valid, corpus.pool or (), *corpus.tests.values())
+    )
     outcome = Outcome(hashes, details={"rows": {n: len(rows) for n, rows in parts.items()}}, notes=list(corpus.notes))
     return Job(config, data, store, _keys(config, data, hashes)), outcome
 
