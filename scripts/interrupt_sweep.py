@@ -2,79 +2,82 @@
 
     .venv/bin/python scripts/interrupt_sweep.py [overrides]
 
-Each signal is sent at a random time after a job has begun. When the sweep gets to its end between two signals, it is
-compared, and the remaining signals go to a fresh one.
+Each try is a process forked from one that has the libraries loaded, so that the signals land in the work and not in
+the imports. A sweep that gets to its end between two signals is compared, and the remaining signals go to a fresh one.
 """
 
 import hashlib
+import multiprocessing
 import os
 import random
 import signal
-import subprocess
 import sys
 import tempfile
 import time
+from multiprocessing.process import BaseProcess
 from pathlib import Path
+
+from nlusift.cli.main import main as nlusift
 
 INTERRUPTIONS = 20
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 SWEEP = ("run", "-m", "dataset=demo", "model=slot_gated", "selection=none,diversity", "seed=0", "runtime.threads=1")
 RESULTS = ("summary.csv", "*/model/*.safetensors", "*/counts.parquet", "*/predictions/*.jsonl", "*/picks.jsonl")
+LIBRARIES = ["nlusift.study.stages", "nlusift.api._run", "nlusift.report.sweep", "torch._dynamo", "wandb"]
 
 
-def start(folder: Path) -> subprocess.Popen[bytes]:
-    """Return once the sweep has announced its first job."""
+def sweep(folder: Path, overrides: list[str]) -> None:
+    os.chdir(folder)
+    log = os.open("log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(log, stream.fileno())
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    sys.exit(nlusift([*SWEEP, *overrides, "out=out", "store=store"]))
+
+
+def start(folder: Path) -> BaseProcess:
     folder.mkdir(exist_ok=True)
-    command = [sys.executable, "-m", "nlusift", *SWEEP, *sys.argv[1:], "out=out", "store=store"]
-    with (folder / "log").open("wb") as log:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits SIG_IGN
-        )
-    while process.poll() is None and b"[1/" not in (folder / "log").read_bytes():
-        time.sleep(0.05)
+    process = multiprocessing.get_context("forkserver").Process(target=sweep, args=(folder, sys.argv[1:]))
+    process.start()
     return process
 
 
-def results(folder: Path) -> dict[str, str]:
+def results(process: BaseProcess, folder: Path) -> dict[str, str]:
+    process.join()
+    if process.exitcode != 0:
+        sys.exit(f"The sweep failed; see {folder / 'log'}.")
     files = [path for pattern in RESULTS for path in (folder / "out").glob(pattern)]
     return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 
-def check(process: subprocess.Popen[bytes], folder: Path, expected: dict[str, str]) -> None:
-    if process.wait() != 0:
-        sys.exit(f"The sweep failed; see {folder / 'log'}.")
-    if differing := sorted({name for name, _ in results(folder).items() ^ expected.items()}):
+def check(process: BaseProcess, folder: Path, expected: dict[str, str]) -> None:
+    if differing := sorted({name for name, _ in results(process, folder).items() ^ expected.items()}):
         sys.exit(f"In {folder}, these differ from the undisturbed run's: {', '.join(differing)}")
     print(f"{folder.name}: all {len(expected)} files equal the undisturbed run's", flush=True)
 
 
 def main() -> None:
+    multiprocessing.set_forkserver_preload(LIBRARIES)
     work = Path(tempfile.mkdtemp(prefix="nlusift-interrupt-"))
     process, began = start(work / "undisturbed"), time.monotonic()
-    if process.wait() != 0:
-        sys.exit(f"The sweep failed; see {work / 'undisturbed' / 'log'}.")
-    duration, expected = time.monotonic() - began, results(work / "undisturbed")
+    expected = results(process, work / "undisturbed")
+    duration = time.monotonic() - began
 
     moments, sent, finished = random.Random(0), 0, 0
     while sent < INTERRUPTIONS:
         folder = work / f"sweep-{finished}"
-        process, moment = start(folder), moments.uniform(0, 0.8 * duration)
-        try:
-            process.wait(moment)
-        except subprocess.TimeoutExpired:
-            chosen = SIGNALS[sent % len(SIGNALS)]
-            os.killpg(process.pid, chosen)
-            sent += 1
-            code, left = process.wait(), ", in the middle of a fit" * any(folder.glob("store/*/scratch/*.ckpt"))
-            print(f"{folder.name}: {chosen.name} after {moment:.1f} s{left}; exit code {code}", flush=True)
-        else:
+        process, moment = start(folder), moments.uniform(0, duration / 3)
+        process.join(moment)
+        if process.exitcode is not None:
             check(process, folder, expected)
             finished += 1
+            continue
+        chosen = SIGNALS[sent % len(SIGNALS)]
+        os.kill(process.pid, chosen)
+        process.join()
+        sent += 1
+        left = ", with a fit half done" * any(folder.glob("store/*/scratch/*.ckpt"))
+        print(f"{folder.name}: {chosen.name} after {moment:.1f} s{left}; exit code {process.exitcode}", flush=True)
     check(start(folder), folder, expected)
 
 

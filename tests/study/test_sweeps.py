@@ -114,11 +114,13 @@ def test_a_dry_run_counts_a_shared_stage_once_and_writes_nothing(workspace):
 
 
 @pytest.mark.parametrize("launcher", [Launcher(), JoblibLauncher(n_jobs=2)], ids=["basic", "joblib"])
-def test_a_launcher_maps_in_order_and_raises_an_items_own_error(workspace, launcher):
+def test_a_launcher_maps_in_order_and_raises_an_items_own_error(workspace, launcher, monkeypatch):
     assert launcher.map(math.sqrt, [9, 4, 1]) == [3, 2, 1]
     with pytest.raises(ValueError, match="math domain error|nonnegative"):  # noqa: RUF043
         launcher.map(math.sqrt, [-1, 4])
     assert not list(workspace.iterdir())
+    monkeypatch.chdir(workspace.parent)
+    assert launcher.map(os.path.abspath, ["a", "a"]) == [str(workspace.parent / "a")] * 2
 
 
 def test_a_killed_worker_is_explained(workspace):

@@ -54,11 +54,13 @@ def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) ->
     try:
         results = run_jobs(jobs, worker, launcher)
     except LaunchError as error:
+        if not (report := report_sweep(worker.root)).failed:  # The records are an earlier run's.
+            raise
         log.error("%s", error)
-        results = []
+        return report
     report = report_sweep(worker.root)
     if jobs and (tracking := jobs[0].config.tracking).name != "none":
-        if not results or not all(result.repeated for result in results):
+        if not all(result.repeated for result in results):
             log_summary(tracking, worker.root, report.summary, failed=report.failed)
         if tracking.view:
             from nlusift.study.tracking.view import comparison_view

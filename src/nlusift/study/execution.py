@@ -1,5 +1,6 @@
 """One job from start to record. It runs wherever the launcher puts it, and a failure ends in a record too."""
 
+import contextlib
 import logging
 import time
 from collections.abc import Callable
@@ -43,40 +44,36 @@ class Worker:
     def __call__(self, job: Job) -> Result:
         folder, tracker = self.folder(job), Tracker(job, self.root)
         try:
-            try:
-                result = self._finish(job, folder, tracker)
-            except BaseException as error:
-                self._mark_failed(job, tracker, error)
-                raise
+            result = self._finish(job, folder, tracker)
+            self.after(job, folder.path)
         except Exception as error:
-            result = Result(_failure(job, error), repeated=False)
             if not isinstance(error, UserError | OSError):
                 log.exception("%s failed.", job.folder)
+            result = Result(_failure(job, error), repeated=False)
             self._record_failure(folder, result.record)
+            with contextlib.suppress(UserError, OSError):  # W&B may be what failed.
+                tracker.log_result(result.record, folder.path)
+        finally:
+            tracker.close(failed=True)
         return result
 
     def _finish(self, job: Job, folder: JobFolder, tracker: Tracker) -> Result:
         with folder.draft() as draft:
             before = folder.record()
-            tracking = job.config.tracking.model_dump(mode="json")
-            if before and not (before.status == "finished" and job.config.produced(before.config)):
-                before = None
-            # A job that W&B has seen keeps its curves back, in case it turns out to be a repeat.
-            seen = before is not None and before.config.get("tracking") == tracking
+            # A job that W&B has seen holds its curves back, in case it turns out to be a repeat.
+            seen = before if before and _logged_as(before, job) else None
             held: list[tuple[str, dict[str, float]]] = []
             record = self._measure(job, draft, (lambda *epoch: held.append(epoch)) if seen else tracker.log_epoch)
-            same = before is not None and _outcome(before) == _outcome(record)
-            if before is not None and same:
-                kept = {"versions": before.versions, "hardware": before.hardware, "timings": before.timings}
-                record = record.model_copy(update=kept)
-            if not (seen and same):
+            if before and _made_of(before) == _made_of(record):
+                record = record.model_copy(update=before.model_dump(include={"versions", "hardware", "timings"}))
+            repeated = seen is not None and _made_of(seen) == _made_of(record)
+            if not repeated:
                 for epoch in held:
                     tracker.log_epoch(*epoch)
                 tracker.log_result(record, draft)
             folder.replace(record, draft)
-            self.after(job, folder.path)
-        tracker.close(failed=False)
-        return Result(record, repeated=seen and same)
+            tracker.close(failed=False)
+        return Result(record, repeated)
 
     def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, dict[str, float]], None]) -> Record:
         start, made_by = time.perf_counter(), versions()
@@ -89,19 +86,13 @@ class Worker:
             **{field: getattr(outcome, field) for field in _OUTCOME},
         )
 
-    def _mark_failed(self, job: Job, tracker: Tracker, error: BaseException) -> None:
-        try:
-            if isinstance(error, Exception):
-                tracker.log_result(_failure(job, error), self.root)
-            tracker.close(failed=True)
-        except (UserError, OSError) as second:
-            log.debug("W&B was not told that %s failed: %s", job.folder, second)
-
     def _record_failure(self, folder: JobFolder, record: Record) -> None:
         """A single run's earlier result outlives a mistake. In a sweep it would be averaged in, so it goes."""
         before = folder.record()
         if not (self.single and before is not None and before.status == "finished"):
             try:
+                if before is not None:
+                    folder.forget_record()
                 with folder.draft():
                     folder.replace(record, None)
             except OSError as error:
@@ -132,5 +123,11 @@ def _failure(job: Job, error: Exception) -> Record:
     return _record(job, status="failed", error=message)
 
 
-def _outcome(record: Record) -> dict[str, Any]:
-    return record.model_dump(include=set(_OUTCOME))
+def _logged_as(record: Record, job: Job) -> bool:
+    same_place = record.config.get("tracking") == job.config.tracking.model_dump(mode="json")
+    return record.status == "finished" and same_place and job.config.produced(record.config)
+
+
+def _made_of(record: Record) -> dict[str, Any]:
+    """Equal for two records from the very same stored stages, whose first maker keeps the credit."""
+    return record.model_dump(include={*_OUTCOME, "timings"}, exclude={"timings": {"total"}})

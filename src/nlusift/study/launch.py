@@ -57,7 +57,7 @@ class Launcher(Settings):
         """
         if not items:
             return []
-        task = functools.partial(_call, function, list(items), os.getpid())
+        task = functools.partial(_call, function, list(items), os.getpid(), Path.cwd())
         outcomes = [job.return_value for job in self._launch(task, len(items), logs)]
         for _, error in outcomes:
             if error is not None:
@@ -152,12 +152,13 @@ def choose_launcher(values: Mapping[str, Value], composer: Composer | None = Non
 
 
 def _call(
-    function: Callable[[T], R], items: Sequence[T], parent: int, config: DictConfig
+    function: Callable[[T], R], items: Sequence[T], parent: int, folder: Path, config: DictConfig
 ) -> tuple[R | None, Exception | None]:
-    logger = logging.getLogger("nlusift")
-    if os.getpid() != parent and not logger.handlers:
-        logger.addHandler(logging.StreamHandler())
-        logger.setLevel(logging.INFO)
+    if os.getpid() != parent:
+        os.chdir(folder)  # joblib keeps its workers from one call to the next
+        if not (logger := logging.getLogger("nlusift")).handlers:
+            logger.addHandler(logging.StreamHandler())
+            logger.setLevel(logging.INFO)
     try:
         return function(items[config.item]), None
     except Exception as error:  # Hydra would announce it with overrides that the user never typed.

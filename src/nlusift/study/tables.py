@@ -83,7 +83,8 @@ def _overridden(sweeps: list[Axes], wanted: Axes, composer: Composer) -> list[Ax
             narrowing[key] = [[value for value in values if value in wanted[key]] for values in offered]
     result = []
     for index, axes in enumerate(sweeps):
-        replaced = tuple(f"{key}." for key in wanted if key not in narrowing)
+        # A replaced config takes the table's settings for it along, but for the budget and the like of a selection.
+        replaced = tuple(f"{key}." for key in wanted if key not in (*narrowing, "selection"))
         kept = {key: values for key, values in axes.items() if not key.startswith(replaced)}
         merged = kept | wanted | {key: values[index] for key, values in narrowing.items()}
         if all(merged.values()):

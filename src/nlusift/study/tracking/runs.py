@@ -47,7 +47,8 @@ class Tracker:
 
     def close(self, *, failed: bool) -> None:
         if self._run is not None:
-            self._run.finish(exit_code=int(failed))
+            run, self._run = self._run, None
+            run.finish(exit_code=int(failed))
 
     def _started(self) -> "Run | None":
         config, cell = self._job.config, self._job.cell
@@ -83,7 +84,7 @@ def _start(settings: TrackingSettings, root: Path, name: str, group: str, kind: 
     try:
         return wandb.init(
             mode="online" if settings.name == "online" else "offline",
-            dir=root,
+            dir=root.absolute(),  # W&B's service outlives a change of working folder
             project=settings.project,
             entity=settings.entity,
             name=name,
