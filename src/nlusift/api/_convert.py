@@ -14,9 +14,7 @@ class Conversion:
         """A sentence for each kind of thing that is in the input and not in the output."""
 
     def __str__(self) -> str:
-        lost = (
-            f"Not everything could be kept: see the {len(self.losses)} warning(s)." if self.losses else "All is kept."
-        )
+        lost = " Not everything could be kept; the warnings say what." if self.losses else ""
         return f"Wrote {self.rows:,} utterance{'s' * (self.rows != 1)} to {self.out}.{lost}"
 
 

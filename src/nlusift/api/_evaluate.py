@@ -31,9 +31,12 @@ class Evaluation:
     notes: list[str]
 
     def __rich__(self) -> Table:
-        table = Table("", box=None, caption="\n".join(self.notes), caption_justify="left")
+        table = Table(
+            box=None, padding=(0, 1, 0, 0), pad_edge=False, caption="\n".join(self.notes), caption_justify="left"
+        )
+        table.add_column(overflow="fold")
         for name in self.metrics:
-            table.add_column(name, justify="right")
+            table.add_column(name, justify="right", no_wrap=True)
         for name, figures in [("all", self.metrics), *self.domains.items()]:
             cells = (f"{value:,}" if key == "utterances" else f"{value:.4f}" for key, value in figures.items())
             table.add_row(Text(name), *cells)

@@ -40,6 +40,7 @@ IN_EVERY_READER = [
     ("a.yml", NLU + "    no dash\n", 'line 5: "no dash" does not start'),
     ("a.yml", NLU + "    - [a]{entity: b}\n", "line 5: cannot read the mark after [a]"),
     ("a.yml", NLU + "    - call [Ann](name\n", "line 5: the mark after [Ann] is not closed"),
+    ("a.yml", NLU + '    - [a]{"role": "b"}\n', "line 5: the mark after [a] names no entity"),
     ("a.yml", NLU + "  intent: y\n", "line 5: this key is given twice"),
     ("a.yml", NLU + "- intnet: y\n", "line 5: expected `- intent: NAME`"),
     ("a.yml", NLU + "- intent: y\n", "line 5: this intent has no list of examples"),
@@ -61,6 +62,8 @@ WHEN_READ_IN_FULL = [
     ("a.jsonl", ROW[:-2] + ', "slots": [{"type": "t", "value": "a"}]}', "line 1: cannot read the slot"),
     ("a.jsonl", ROW[:-2] + ', "annot_utt": "[t : b]"}', "line 1: the labelled words"),
     ("a.csv", "text,intent\n", "no utterances"),
+    ("a.csv", "\n\n,\n", "no utterances"),
+    ("a.csv", "\n" * 40 + "text,intent\na,x\n", "no header among its first 30 rows"),
 ]
 
 

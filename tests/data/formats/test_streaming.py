@@ -114,3 +114,8 @@ def test_json_fields_keep_their_types_and_late_fields_are_kept(tmp_path, gap):
         {"id": "7", "at": "2024-01-02", "nlu": {"p": 1, "q": None}, "p": 1},
         {"id": "007", "at": None, "nlu": {"p": 0.5, "q": "x"}, "p": 0.5},
     ]
+
+
+def test_of_a_json_field_given_twice_the_last_counts(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a", "intent": "old", "intent": "new"}\n')
+    assert scanned(tmp_path / "a.jsonl") == [(0, "a", "new", None)]

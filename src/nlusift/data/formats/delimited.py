@@ -13,10 +13,11 @@ from nlusift.data.atomic import atomic
 from nlusift.data.formats.cells import BadQuotes, Cells
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.grid import HEAD_ROWS, header_index, roles_named, table_of
-from nlusift.data.formats.records import cell_text
+from nlusift.data.formats.records import PADDING, cell_text
 from nlusift.data.formats.streams import MAX_LINE, blocks, suffix
 from nlusift.data.formats.table import NUMBER, Table, cells_by_column
 from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
 
 _ONE_COLUMN = "\x1f"
 _DELIMITERS = (_ONE_COLUMN, ",", ";", "\t", "|")
@@ -39,11 +40,13 @@ class Delimited(Table):
 
     def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         start = _start(path)
-        if not start.strip():
+        if not start.strip(PADDING + "".join(_DELIMITERS)):
             return
         delimiter = max(_DELIMITERS, key=lambda each: _fit(_head(start, each), columns))
         head = _head(start, delimiter)
         index = header_index(head, columns)
+        if not head[index]:
+            raise UserError(f"{path}: no header among its first {HEAD_ROWS} rows. Remove the blank rows at the top.")
         spaced = len(head[index]) > 1 and not head[index][0].startswith(" ")
         spaced = spaced and all(name.startswith(" ") for name in head[index][1:])
         cells = Cells(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path), spaced=spaced)

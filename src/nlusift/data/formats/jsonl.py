@@ -44,7 +44,10 @@ class JsonLines(Table):
 
     def scan(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         for block, found in _found_blocks(path, columns):
-            batch = _quickly(block, {name: pl.String for name in found[:3] if name})
+            schema = {name: pl.String for name in found[:3] if name}
+            # Of a field that is given twice, polars takes the first and other parsers the last.
+            twice = "|".join(rf'"{name}"\s*:[^{{}}\n]*"{name}"\s*:' for name in map(pl.escape_regex, schema))
+            batch = None if block.has(twice) else _quickly(block, schema)
             if batch is not None and _is_plain(batch, found):
                 yield labels(batch, found)
             else:

@@ -32,7 +32,9 @@ def parse_example(example: str) -> tuple[str, list[dict[str, Any]]]:
         if match["json"]:
             marks = parse_json(match["json"], f"the mark after [{match['text'][:40]}]")
         for mark in marks if isinstance(marks, list) else [marks]:
-            slots.append(mark | span | {"type": mark.get("entity"), "entity": None})
+            if not mark.get("entity"):
+                raise ValueError(f'the mark after [{match["text"][:40]}] names no entity. Add "entity": "NAME".')
+            slots.append(mark | span | {"type": mark["entity"], "entity": None})
     return text + example[done:], slots
 
 
