@@ -48,12 +48,14 @@ def _dispatch(argv: list[str]) -> int:
         print(inspect.getdoc(command))
         return 0
 
-    from rich.console import Console
-
     args, kwargs = parse(command, words)
     result = command(*args, **kwargs)
-    # Users' text stays text: no markup, no emoji codes.
-    Console(markup=False, emoji=False, highlight=False).print(result, soft_wrap=not hasattr(result, "__rich__"))
+    if hasattr(result, "__rich__"):
+        from rich.console import Console
+
+        Console(markup=False, emoji=False, highlight=False).print(result)  # users' text stays text
+    else:
+        print(result)
     return int(getattr(result, "failed", False))
 
 
