@@ -77,7 +77,8 @@ class _Picker:
             if best * (1 - TIE) <= floor:
                 return
             if not sizes:
-                yield self._take(*blocks(), *gains, best)
+                [block] = blocks()
+                yield self._take(block, gains[0], best)
                 continue
             cut = max(floor, min(_about_kth_highest(gains, sizes[0]), best * (1 - 2 * TIE)))
             shortlist = _shortlist(blocks(), gains, cut)

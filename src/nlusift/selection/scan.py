@@ -52,12 +52,12 @@ def scan(job: ScanJob) -> Scanned:
 
 def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Larger batches, since each distinct word of a batch has a cost of its own."""
-    held, size = [], 0.0
+    held, size = [], 0
     for rows in batches:
         held.append(rows)
-        size += rows["text"].str.len_bytes().sum() + 16 * len(rows)
+        size += int(rows["text"].str.len_bytes().sum()) + 16 * len(rows)
         if size >= BATCH_BYTES:
             yield pl.concat(held)
-            held, size = [], 0.0
+            held, size = [], 0
     if size:
         yield pl.concat(held)

@@ -57,4 +57,5 @@ def _form(token: str) -> str | None:
 def _encode(lists: pa.Array) -> tuple[pl.Series, NDArray[np.int32], NDArray[np.int64]]:
     """Lists of strings as the distinct strings, each item's position among those, and the lists' bounds."""
     items = lists.flatten().dictionary_encode()
-    return pl.Series(items.dictionary), np.from_dlpack(items.indices).copy(), np.from_dlpack(lists.offsets).copy()
+    ids, bounds = np.from_dlpack(items.indices), np.from_dlpack(lists.offsets)
+    return pl.Series(items.dictionary), ids.astype(np.int32), bounds.astype(np.int64)
