@@ -14,6 +14,8 @@ from nlusift.data.corpus import TRAFFIC, TRAFFIC_NOTE, Corpus, DatasetSettings
 from nlusift.data.utterance import Slot, Utterance
 
 TRAIN, VALID, TEST = 1500, 300, 400
+ZIPF_EXPONENT = 0.7
+"""Lower makes rare words commoner, and the corpus harder."""
 NOTE = "The demo corpus is synthetic: a grammar wrote it, and its figures say nothing of real speech."
 
 
@@ -56,12 +58,12 @@ def _generate() -> tuple[Utterance, ...]:
 
 
 def _expand(pattern: str, rules: Mapping[str, list[str]], draw: Callable[[], float]) -> Iterator[tuple[str, str]]:
-    """A pattern's phrases, each with its slot type or with none. A rule's k-th choice has weight 1/k (Zipf's law)."""
+    """A pattern's phrases, each with its slot type or with none. A rule's choices follow Zipf's law."""
     for bracket, name in re.findall(r"([<{]?)([^\s>}]+)", pattern):
         if not bracket:
             yield name, ""
             continue
-        bounds = list(itertools.accumulate(1 / rank for rank in range(1, len(rules[name]) + 1)))
+        bounds = list(itertools.accumulate(rank**-ZIPF_EXPONENT for rank in range(1, len(rules[name]) + 1)))
         choice = rules[name][bisect.bisect(bounds, draw() * bounds[-1])]
         if bracket == "{":
             yield choice, name
