@@ -5,5 +5,5 @@ notes:
 scales:
   cpu: &demo
     sweeps:
-      - dataset=demo model=slot_gated model.epochs=10 split=base selection=none,random,greedy,diversity,margin seed=0,1,2
+      - dataset=demo model=slot_gated model.epochs=6 split=base selection=none,random,greedy,diversity,margin seed=0,1,2
   paper: *demo

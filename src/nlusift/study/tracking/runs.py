@@ -127,7 +127,7 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
 def _table(rows: list[dict[str, Any]]) -> Any:
     import wandb
 
-    columns = list(dict.fromkeys(column for row in rows for column in row))
+    columns: list[Any] = list(dict.fromkeys(column for row in rows for column in row))
     cells = [[_cell(row.get(column)) for column in columns] for row in rows]
     return wandb.Table(columns=columns, data=cells, allow_mixed_types=True)
 

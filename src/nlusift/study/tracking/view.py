@@ -9,9 +9,10 @@ METRICS = ("test/intent_acc", "test/slot_f1", "test/sentence_acc", "test/semer")
 
 def comparison_view(settings: TrackingSettings, sweep: str) -> Any:
     """The workspace, not yet saved: the sweep's jobs grouped by arm, with their scores and training curves."""
-    import wandb_workspaces.reports.v2 as panels
     import wandb_workspaces.workspaces as ws
+    from wandb_workspaces.reports.v2 import interface as panels
 
+    assert settings.entity is not None
     scores = [panels.BarPlot(title=metric, metrics=[metric], groupby_rangefunc="stddev") for metric in METRICS]
     curves = [panels.LinePlot(title="Training loss", metric_regex=".*/loss")]
     return ws.Workspace(
