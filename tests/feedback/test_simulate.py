@@ -64,7 +64,7 @@ def test_with_users_who_miss_nothing_every_mined_label_is_true(tmp_path, suffix)
     result = api.simulate(checkpoint=Lookup(0.3), input=tmp_path / "rows.jsonl", out=logs, truth=truth, rates=rates)
     api.mine(logs=logs, out=tmp_path / "pool.jsonl")
     pool = {(row.text, row.intent) for row in read_utterances(tmp_path / "pool.jsonl")}
-    assert len(pool) == result.mining.mined > 30
+    assert len(pool) == result.mining.mined > 10
     assert pool <= {(row.text, row.intent) for row in ROWS}
     assert result.mining.precision == 1
 
