@@ -13,8 +13,10 @@ def comparison_view(settings: TrackingSettings, sweep: str) -> Any:
     from wandb_workspaces.reports.v2 import interface as panels
 
     assert settings.entity is not None
-    scores = [panels.BarPlot(title=metric, metrics=[metric], groupby_rangefunc="stddev") for metric in METRICS]
-    curves = [panels.LinePlot(title="Training loss", metric_regex=".*/loss")]
+    scores: list[Any] = [
+        panels.BarPlot(title=metric, metrics=[metric], groupby_rangefunc="stddev") for metric in METRICS
+    ]
+    curves: list[Any] = [panels.LinePlot(title="Training loss", metric_regex=".*/loss")]
     return ws.Workspace(
         name=sweep,
         entity=settings.entity,
