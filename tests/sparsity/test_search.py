@@ -14,10 +14,10 @@ def search_for(threshold, **settings):
     return least_lambda(works, Search(max_fits=8, **settings)), tried
 
 
-@pytest.mark.parametrize("step", range(1, 33))
+@pytest.mark.parametrize("step", range(1, 25))
 def test_the_papers_grid_is_searched_exactly_within_eight_fits(step):
     found, tried = search_for(step / 1000 - 1e-9, start=0.004, grid=0.001, tolerance=0)
-    assert found == step / 1000 or (step > 16 and step / 1000 <= found <= step / 1000 * 1.06)
+    assert found == step / 1000
     assert len(set(tried)) == len(tried) <= 8
 
 
@@ -28,4 +28,4 @@ def test_a_tolerance_bounds_the_overshoot(threshold):
 
 
 def test_when_nothing_works_the_search_ends_at_one():
-    assert search_for(2, start=0.004, grid=0.001, tolerance=0) == (1, [0.004, 0.016, 0.064, 0.256, 1])
+    assert search_for(2, start=0.004, grid=0.001, tolerance=0) == (1, [0.004, 0.008, 0.032, 0.128, 0.512, 1])

@@ -10,10 +10,8 @@ from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.atomic import atomic
 from nlusift.data.attributed import ATTRIBUTIONS_FILE, Attributed, write_attributions
 from nlusift.data.utterance import Utterance
-from nlusift.data.word_scores import WordScores, word_scores, write_word_scores
+from nlusift.data.word_scores import SCORES_FILE, WordScores, word_scores, write_word_scores
 from nlusift.models.network import Network
-
-SCORES_FILE = "word_scores.csv"
 
 
 @dataclass(frozen=True)

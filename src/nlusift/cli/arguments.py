@@ -16,18 +16,22 @@ def parse(command: Callable[..., object], words: Sequence[str]) -> tuple[list[st
     if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in parameters.values()):
         return list(words), {}
     positional = [name for name, parameter in parameters.items() if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
-    kwargs: dict[str, Any] = {}
+    values: dict[str, str] = {}
     for word in words:
         key, equals, value = word.partition("=")
         if not equals:
             if not positional or word.startswith("-"):
                 raise UserError(f"Cannot read {word}: settings are written key=value, and --help lists them.")
             key, value = positional.pop(0), word
-        group, _, name = key.rpartition(".")
-        target = kwargs.setdefault(group, {}) if group else kwargs
-        if not isinstance(target, dict) or name in target:
+        if key in values:
             raise UserError(f"{key} is given twice; give it once.")
-        target[name] = _unquoted(value)
+        values[key] = _unquoted(value)
+    groups = {key.partition(".")[0] for key in values if "." in key}
+    kwargs: dict[str, Any] = {key: value for key, value in values.items() if key.partition(".")[0] not in groups}
+    for key, value in values.items():
+        group, _, name = key.partition(".")
+        if group in groups:  # beside `group.key=`, a bare `group=` chooses by name, as in Hydra
+            kwargs.setdefault(group, {})[name or "name"] = value
     return [], kwargs
 
 

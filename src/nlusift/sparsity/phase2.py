@@ -69,7 +69,7 @@ def _fine_tune(task: Task, settings: Phase2, lam: float, tau: float) -> Recurren
     else:
         recipe = Recipe(lambda network, schedule: GroupDualAveraging(network, schedule.lr, lam, settings.row_step))
     schedule = Schedule(
-        steps=settings.steps,
+        steps=max(settings.steps, settings.epochs * len(task.train) // settings.batch_size),
         batch_size=settings.batch_size,
         lr=settings.lr,
         clip=task.network.settings.clip,

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from nlusift.sparsity.settings import Search
 
-_STRIDE = 4
 _MAX_LAMBDA = 1.0
 
 
@@ -14,17 +13,18 @@ def least_lambda(works: Callable[[float], bool], search: Search) -> float:
     # In steps of the grid. λ = 0 prunes nothing, so it needs no fit.
     fails, succeeds, top = 0, None, max(1, round(_MAX_LAMBDA / search.grid))
     guess = max(1, round(search.start / search.grid))
-    for _ in range(search.max_fits):
+    for fit in range(search.max_fits):
+        stride = 4 if fit else 2  # the first guess is usually close
         if works(_on_grid(guess, search)):
             succeeds = guess
         else:
             fails = guess
         if succeeds is None:
-            guess = min(fails * _STRIDE, top)
+            guess = min(fails * stride, top)
         elif succeeds <= fails * (1 + search.tolerance):
             break
         else:
-            guess = max(fails + 1, round(math.sqrt(fails * succeeds)) if fails else succeeds // _STRIDE)
+            guess = max(fails + 1, round(math.sqrt(fails * succeeds)) if fails else succeeds // stride)
         if guess in (fails, succeeds):
             break
     return _on_grid(succeeds or fails, search)

@@ -38,8 +38,9 @@ class Phase2(Settings):
     moves: Literal["embedding", "all"]
     suffixed: Annotated[float, Field(gt=0, le=1)]
     """The share of batches that get pseudo-words."""
+    epochs: PositiveInt
     steps: PositiveInt
-    """At least this many, in whole passes over the training rows."""
+    """A training set too small for this many steps gets more epochs."""
     batch_size: PositiveInt
     lr: PositiveFloat
     """Adam's rate, for whatever Adam moves."""
