@@ -16,3 +16,13 @@ def pytest_runtest_setup(item):
 @pytest.fixture
 def real_data():
     return Path(os.environ["NLUSIFT_DATA"])
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty working folder, which also takes the store and what W&B would keep in the home folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("NLUSIFT_STORE", raising=False)
+    for name in ("WANDB_DATA_DIR", "WANDB_CACHE_DIR", "WANDB_CONFIG_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / ".wandb-home"))
+    return tmp_path

@@ -9,7 +9,15 @@ from nlusift.sparsity.task import Task
 from nlusift.sparsity.vocabulary import ranked_vocabulary
 
 TRAIN, VALID = tiny.rows(400), tiny.rows(40, seed=1)
-PHASE2 = {"solver": "dual_averaging", "moves": "all", "suffixed": 0.5, "epochs": 1, "steps": 80, "batch_size": 32, "lr": 1e-3}
+PHASE2 = {
+    "solver": "dual_averaging",
+    "moves": "all",
+    "suffixed": 0.5,
+    "epochs": 1,
+    "steps": 80,
+    "batch_size": 32,
+    "lr": 1e-3,
+}
 SEARCH = {"start": 0.001, "grid": 0.0001, "tolerance": 1, "max_fits": 8}
 
 

@@ -1,5 +1,6 @@
 """Saving and loading a model: safetensors and JSON, and nothing that can run code."""
 
+import shutil
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -16,6 +17,8 @@ def save(network: Network, settings: ModelSettings, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     network.save(folder)
     Card(kind=type(settings).__name__, settings=settings.model_dump(), labels=network.labels).write(folder)
+    for weights in folder.glob("*.safetensors"):  # they are made private, whatever the umask says
+        shutil.copymode(folder / Card.FILE, weights)
 
 
 def load(path: Path, runtime: RuntimeSettings | None = None) -> Network:

@@ -1,0 +1,426 @@
+version: "3.1"
+nlu:
+- intent: add_event
+  examples: |
+    - could you give me a meeting for [tuesday](date)
+    - can you get a lesson for [anna](person)
+    - can you organise a interview for [omar](person) for me
+    - get a anniversary please
+    - could you slot in a reminder before [ten](time) thanks
+    - please get a reminder for [friday](date) if you can
+    - help me sort out a exam for [my sister](person) please
+    - can you start a reminder for [saturday](date)
+    - please get a meeting if you can
+    - please insert a dinner with [anna](person) thanks
+    - could you organise a lesson for [tomorrow](date) now
+    - i need to arrange a appointment for [next week](date) thank you
+    - please slot in a picnic with [anna](person) please
+    - note a anniversary for [saturday](date) if you can
+    - plan a rehearsal before [quarter to four](time)
+    - ok now fix up a rehearsal for [today](date)
+    - help me give me a meeting for [lucas](person) for me
+    - can you sort out a barbecue for [my dentist](person)
+    - can you organise a playdate for [my dentist](person) thanks
+    - go ahead and get a appointment for [anna](person) for me
+    - pencil in a reminder for [sunday](date)
+    - note a call with [my boss](person) on [monday](date) if you can
+    - hey note my picnic for [this weekend](date) if you can
+    - could you schedule a party with [my sister](person) for me
+    - kindly log a appointment with [anna](person)
+    - prepare a hackathon for [my sister](person)
+    - pencil in the meeting for me
+    - help me give me a interview for [david](person)
+    - could you plan a meeting for [tomorrow](date) at [6 pm](time) please
+    - go ahead and create that appointment for [friday](date) at [ten](time)
+    - i want to schedule that meeting at [nine](time) right away
+    - i would like to get a reminder for [mum](person) now
+    - please create the dinner at [nine](time)
+    - set up our anniversary at [nine](time) thanks
+    - hey organise a checkup for [the kids](person) please
+    - go ahead and pencil in the lunch for [today](date) at [midnight](time) please
+- intent: book_trip
+  examples: |
+    - can you hail a taxi to [madrid](city) right away
+    - ok now hold a taxi to [mumbai](city) now
+    - get a flight
+    - ok now book that layover for [tuesday](date) if you can
+    - could you get a train
+    - i want to hail a limo to [seoul](city)
+    - please prepare a minibus for [lucas](person)
+    - i want to request a flight to [nairobi](city) on [saturday](date) thanks
+    - i want to charter a limo to [new york](city) on [monday](date)
+    - rent a subway for [monday](date) at [noon](time)
+    - sort out a minibus for [anna](person) for me
+    - go ahead and start a hotel for [mum](person) now
+    - kindly hold a cab to [lisbon](city) now
+    - please line up a ferry for [priya](person)
+    - could you prebook a apartment to [new york](city) on [next week](date)
+    - please hire a boat to [cape town](city) on [friday](date) thanks
+    - can you start a transfer for [wednesday](date) if you can
+    - could you line up a cruise for [my boss](person)
+    - hail a taxi for [next month](date)
+    - hey book a berth to [london](city) for me
+    - please organise a jet right away
+    - give me a motel for [anna](person) right away
+    - rent a ride with [mum](person)
+    - i want to start a tram for [priya](person) now
+    - help me rent a flight with [david](person)
+    - can you sort out a bus for [new year](date)
+    - i need to give me a hotel for [anna](person)
+    - i want to get a cruise for [tomorrow](date)
+    - rent a hotel to [madrid](city) on [tomorrow](date)
+    - could you reserve a campsite to [madrid](city)
+    - ok now start a taxi
+    - i want to hail a hotel to [london](city)
+    - ok now get a train for [today](date) please
+    - i want to book a bus before [noon](time)
+    - help me reserve a plane to [london](city)
+- intent: cancel_event
+  examples: |
+    - go ahead and discard the fundraiser for [sunday](date) thanks
+    - can you dump the appointment for [next month](date) right away
+    - clear our appointment for [tomorrow](date) for me
+    - i need to cancel this briefing if you can
+    - withdraw the lesson for [anna](person) thanks
+    - could you drop the seminar with [priya](person) on [monday](date) right away
+    - abandon the call for [the team](person)
+    - can you reject that meeting
+    - please terminate my plans with [anna](person)
+    - kindly erase my plans with [grandpa](person) thanks
+    - wipe my plans with [david](person)
+    - hey clear my plans with [omar](person) thank you
+    - undo the standup with [david](person)
+    - i would like to erase my plans with [david](person)
+    - could you cancel my plans with [priya](person) please
+    - please axe that massage with [david](person) on [june third](date) thank you
+    - i would like to forget the party for [david](person)
+    - please call off my plans with [priya](person) thanks
+    - i would like to dismiss the meeting for [lucas](person) if you can
+    - can you cancel that lunch for [chen](person) right away
+    - i want to withdraw our ceremony with [david](person) please
+    - cancel my viewing in [london](city) if you can
+    - i need to erase my picnic at [nine](time)
+    - scrap this recital for [my sister](person)
+    - could you cancel that kickoff for [friday](date) please
+    - i want to wipe our appointment in [dublin](city)
+    - please delete the webinar for [david](person)
+    - kindly ditch that meeting for [omar](person) if you can
+    - discard the briefing for [anna](person)
+    - please revoke my plans with [mum](person)
+    - delete the standup for [tomorrow](date) now
+- intent: cancel_order
+  examples: |
+    - hey dump my [napkins](item) please
+    - help me cancel the order for [june third](date) thank you
+    - hey cancel the order for [wednesday](date)
+    - can you skip my [bananas](item) for [anna](person)
+    - i want to skip that [soap](item) for [my sister](person)
+    - i would like to wipe my [milk](item) for [new year](date)
+    - can you skip the order at [6 pm](time)
+    - wipe that order for [friday](date) at [noon](time)
+    - ok now cancel my [milk](item) order from [the bakery](shop) thank you
+    - could you clear the [paper towels](item) consignment please
+    - reject our order at [noon](time) thanks
+    - can you discard that [light bulbs](item) delivery from [the corner shop](shop) thank you
+    - help me undo the [sponges](item) for [sunday](date) at [noon](time) now
+    - could you cancel that [bread](item) for [saturday](date)
+    - please call off the order
+    - go ahead and revoke the [bread](item) for me
+    - please stop my [paper towels](item) for [thursday](date) right away
+    - ok now delete the [olive oil](item) order right away
+    - go ahead and delete this [eggs](item) for [today](date) for me
+    - could you drop our [razors](item) for [my sister](person) if you can
+    - i need to void the [mustard](item) from [the pharmacy](shop) please
+    - i need to shelve the delivery please
+    - go ahead and drop that package
+    - cancel the shipment for [sunday](date)
+    - can you call off my [oats](item) for [saturday](date)
+    - can you remove the delivery before [5:15 pm](time) for me
+    - please abort the [olive oil](item) for [tuesday](date)
+    - please undo this basket at [7 am](time) thanks
+    - go ahead and abort my parcel before [6 pm](time) please
+    - ok now remove our [pasta](item) package
+    - hey delete the [milk](item) for [sunday](date)
+    - can you discard my [lemons](item) parcel
+    - stop that [butter](item) for [my sister](person)
+    - abandon our [milk](item) for [priya](person)
+- intent: cancel_trip
+  examples: |
+    - ok now delete my visit to [cape town](city) for me
+    - kindly cancel the flight for [my dentist](person) for me
+    - i need to retract that flight to [prague](city) thanks
+    - can you remove my flight for [monday](date) at [nine](time) if you can
+    - could you purge that minibus thanks
+    - delete this flight for [noor](person) right away
+    - i want to shelve this flight for [next month](date) thanks
+    - i want to cancel the flight for [anna](person)
+    - kindly annul my flight to [tokyo](city)
+    - withdraw this safari with [anna](person) now
+    - please annul our campsite for [the first of may](date)
+    - hey skip the flight at [noon](time) thank you
+    - can you axe our bus for [my boss](person) please
+    - could you cancel that bus right away
+    - trash my ride for [tuesday](date) right away
+    - go ahead and cancel the flight with [david](person) if you can
+    - please axe that ride for [tomorrow](date) at [nine](time)
+    - hey abandon that gondola to [berlin](city) for me
+    - i want to purge the scooter at [7 am](time)
+    - help me clear my flight for [this weekend](date)
+    - discard the scooter for [next week](date) thanks
+    - please delete the cab to [lima](city) thanks
+    - could you unload the train to [new york](city) on [monday](date) for me
+    - nix this bus to [san diego](city)
+    - bin that coach to [mumbai](city)
+    - cancel my visit to [buenos aires](city) right away
+    - forget my visit to [rome](city) thank you
+    - can you clear that seat to [berlin](city) thanks
+    - kindly cancel my visit to [buenos aires](city)
+    - delete my berth to [cairo](city)
+    - ditch my plane for [ivan](person) now
+    - kindly drop my visit to [new york](city)
+    - please discard my cabin for [anna](person)
+- intent: check_event
+  examples: |
+    - i would like to check the haircut with [anna](person) right away
+    - can you recap my reminder for [ivan](person)
+    - i need to list the vaccination in [new york](city)
+    - hey verify the party for [tomorrow](date)
+    - preview the training
+    - kindly find my meeting with [mum](person)
+    - find this reminder before [8:30](time) please
+    - i need to itemise the training for [saturday](date) please
+    - can you check if i am free at [6 pm](time) now
+    - i need to detail if i am free for [tuesday](date) at [noon](time) for me
+    - see this meeting for [next week](date) thank you
+    - kindly check this lecture for [chen](person)
+    - i would like to check the hackathon for [tomorrow](date) at [dawn](time) now
+    - i want to show the hackathon for [this weekend](date)
+    - i would like to find the audition for [mum](person) right away
+    - could you see our call for [the team](person)
+    - hey monitor that webinar with [the kids](person)
+    - can you explain the standup thanks
+    - can you spot that meeting for [saturday](date)
+    - display if i am free at [noon](time) thanks
+    - can you look up that audition
+    - verify this hearing in [madrid](city)
+    - can you summarise the call right away
+    - can you find my standup for [my boss](person) right away
+    - research our sleepover thanks
+    - search the reminder for [today](date)
+    - query our deadline before [noon](time)
+    - could you audit this class in [oslo](city) now
+    - list this lunch with [my sister](person)
+    - view that checkup for [monday](date) at [nine](time) for me
+    - i need to look up that reminder with [david](person) right away
+    - please explain the appointment for [friday](date) at [7 am](time) please
+- intent: check_trip
+  examples: |
+    - could you verify that cab for [anna](person) now
+    - please show that hotel for [my sister](person) thanks
+    - hey list the train for [the kids](person) now
+    - go ahead and look up the taxi for [tomorrow](date) thank you
+    - explain that hotel for [the first of may](date) right away
+    - please research the jeep for [mum](person) thank you
+    - i would like to list how to get to [london](city)
+    - identify that hostel
+    - please display the flight please
+    - i want to list this ride to [cairo](city) thanks
+    - could you verify how to get to [buenos aires](city) thanks
+    - check the van to [london](city) on [saturday](date) if you can
+    - ok now explain my bungalow for [lucas](person) please
+    - find my guesthouse for [anna](person)
+    - could you research the cab if you can
+    - can you view this voyage with [ivan](person) for me
+    - check my ride for [my sister](person) for me
+    - i want to list my cab to [san diego](city) for me
+    - i want to check my airfare
+    - please read out our airfare for [wednesday](date) now
+    - help me show how to get to [cairo](city) now
+    - please see my hotel to [london](city)
+    - help me confirm this flight for [sunday](date) please
+    - could you show my taxi for [the first of may](date)
+    - i want to check how to get to [lisbon](city)
+    - could you view this van for [tomorrow](date) for me
+    - i would like to summarise that limousine
+    - discover my flight thank you
+    - i want to look up the hotel before [noon](time)
+    - help me display this railcar for [priya](person)
+    - please recall our minibus to [seoul](city)
+    - can you show the limo for [friday](date)
+    - i want to see our taxi for [tomorrow](date) now
+    - i need to check this hotel for [anna](person) if you can
+    - look up the train for [anna](person)
+    - could you outline how to get to [madrid](city) right away
+- intent: find_music
+  examples: |
+    - ok now display that album with [soul](genre) in it if you can
+    - can you probe the symphony for [chen](person)
+    - please pinpoint who made this rhapsody right away
+    - locate the cantata by [the paper kites club](artist) for me
+    - please trace the hymn for [mum](person)
+    - go ahead and view the setlist by [slow comet](artist)
+    - report who made this ballad
+    - pinpoint who made this tango right away
+    - hey uncover my polka for [noor](person)
+    - scan that cantata for [anna](person) for me
+    - recap our remix for [saturday](date) now
+    - can you recall the song by [mara voss](artist)
+    - i want to find who made this song
+    - kindly check who made this duet please
+    - please inspect my fugue for [friday](date)
+    - i want to trace the symphony for [priya](person) thanks
+    - can you report who made this setlist please
+    - query that ballad in the [garage](room)
+    - confirm the chant for [my boss](person)
+    - help me find our mix for [sunday](date) if you can
+    - please review who made this remix
+    - please investigate who made this playlist
+    - check who made this instrumental
+    - can you search that song for [noor](person)
+    - can you monitor the single for [my boss](person)
+    - please reveal the track in the [bedroom](room)
+    - can you find my playlist for [grandpa](person) for me
+    - please check the mix with [blues](genre) in it
+- intent: order_item
+  examples: |
+    - order some [apples](item) for [anna](person) right away
+    - i want to get some [coffee](item) at [8:30](time) please
+    - i need to purchase some [dog food](item) for [friday](date) thank you
+    - can you buy [ten](quantity) [honey](item) for [the first of may](date) thanks
+    - go ahead and order [two](quantity) [light bulbs](item) for [today](date) please
+    - please buy some [dog food](item) for [monday](date) if you can
+    - hey line up some [eggs](item) for [the first of may](date) if you can
+    - can you start some [cereal](item) for [next month](date) thanks
+    - can you buy some [soap](item) for [tuesday](date)
+    - could you line up some [cereal](item) for [today](date) thanks
+    - could you grab some [carrots](item) if you can
+    - i would like to start some [milk](item) for [tomorrow](date) for me
+    - could you start some [plasters](item) for [tuesday](date) please
+    - can you get some [pasta](item)
+    - please give me some [dog food](item) for [tuesday](date) at [7 am](time)
+    - i want to get some [bread](item) for [tomorrow](date) at [noon](time) if you can
+    - prepare some [coffee](item) for [today](date) now
+    - i want to organise some [bread](item) for [this weekend](date) at [ten](time) now
+    - get some [eggs](item) if you can
+    - could you buy [a box of](quantity) [bread](item) for [sunday](date)
+    - could you grab [three](quantity) [paper towels](item) for [friday](date) right away
+    - hey buy [ten](quantity) [envelopes](item) for [tomorrow](date) if you can
+    - i want to organise some [soap](item) before [6 pm](time) thanks
+    - ok now sort out some [paper towels](item) for [monday](date)
+    - i need to give me some [oats](item) for [today](date) at [nine](time) thanks
+    - i want to reorder [five](quantity) [honey](item) before [nine](time) right away
+    - i want to purchase [a bag of](quantity) [biscuits](item)
+    - can you grab [three](quantity) [razors](item) thank you
+    - hey get some [shampoo](item) for [friday](date) thanks
+    - organise some [batteries](item) at [7 am](time)
+    - sort out some [milk](item) for [tomorrow](date) at [8:30](time)
+    - hey purchase some [tomatoes](item) for [today](date)
+    - help me grab some [onions](item)
+- intent: play_music
+  examples: |
+    - can you loop [reggae](genre) in the [attic](room) for me
+    - put on something by [dj marrow](artist) now
+    - resume that single on the [kitchen](room) speaker
+    - please get the album for [next month](date) for me
+    - i want to play something by [dj marrow](artist)
+    - please put on something by [june calloway](artist) thanks
+    - go ahead and prepare this shanty for [saturday](date) thanks
+    - could you organise our sonata for [friday](date) at [noon](time) thanks
+    - i would like to spin the tune
+    - help me put on our album by [blue lantern](artist) thanks
+    - please resume that duet by [blue lantern](artist)
+    - spin [hip hop](genre) on the [office](room) speaker
+    - hey fix up my aria for [new year](date) thanks
+    - kindly get the madrigal for [friday](date) at [midnight](time)
+    - could you give me my etude at [noon](time)
+    - please start my ballad before [8:30](time) if you can
+    - start the etude before [ten](time)
+    - i need to get the mix for [this weekend](date) at [8:30](time)
+    - can you shuffle my mixtape with [rock](genre) in it thank you
+    - help me resume that serenade with [jazz](genre) in it thanks
+    - hey give me my minuet for [next month](date)
+    - please prepare this ballad for [friday](date)
+    - help me resume our sonata for [mum](person) for me
+    - i need to get our song for [next month](date) for me
+    - please get that song for [friday](date) if you can
+    - can you fix up my bootleg at [noon](time)
+    - can you spin something by [the paper kites club](artist)
+    - please stream the tune by [the paper kites club](artist) right away
+    - could you stream [hip hop](genre) in the [kitchen](room) for me
+    - please fix up my chant at [ten](time)
+    - start the playlist for [the first of may](date) please
+    - can you put on [soul](genre) in the [kitchen](room) for me
+    - could you queue [reggae](genre) on the [garden](room) speaker
+- intent: remove_music
+  examples: |
+    - hey stop my album by [dj marrow](artist) if you can
+    - could you erase [the paper kites club](artist) from my ditty
+    - ok now ditch my album for [friday](date) please
+    - i need to terminate [dj marrow](artist) from my song
+    - i need to cancel the melody in the [living room](room) now
+    - go ahead and stop this minuet for [tomorrow](date)
+    - ditch our anthem with [opera](genre) in it please
+    - can you nix our track for [saturday](date) if you can
+    - i need to forget my song for [anna](person) thanks
+    - kindly stop [the tin owls](artist) from my soundtrack please
+    - scratch the tune with [soul](genre) in it thanks
+    - please ditch the tune for [next week](date)
+    - could you discard the playlist for [anna](person)
+    - i need to axe our album for [new year](date) please
+    - kindly abort my record for [friday](date)
+    - cancel that prelude for [the kids](person) for me
+    - i want to wipe the mix for [next week](date)
+    - could you drop that playlist
+    - ditch the tango for [priya](person)
+    - hey dismiss that song for [the team](person) if you can
+    - can you withdraw the nocturne for [thursday](date)
+    - i want to bin [mara voss](artist) from my chant
+    - hey ditch our prelude
+    - please scratch the lullaby by [the paper kites club](artist) thank you
+    - go ahead and drop the polka for [my boss](person)
+    - go ahead and forget [mara voss](artist) from my tune thanks
+    - shelve our song for [grandpa](person)
+    - go ahead and dismiss our setlist thanks
+    - help me junk that serenade for [thursday](date)
+    - can you bin my song in the [living room](room) please
+    - help me delete the carol
+    - kindly clear [copper choir](artist) from my song
+    - can you delete our anthem for [tomorrow](date)
+    - cancel this symphony for [mum](person)
+    - can you cancel that nocturne with [folk](genre) in it
+    - hey forget the album for [anna](person)
+    - scrap this opus for [mum](person)
+- intent: track_order
+  examples: |
+    - ok now look up the [shampoo](item) package
+    - go ahead and check my [cheese](item) for [my boss](person)
+    - can you query my delivery at [6 pm](time)
+    - could you show my [coffee](item) from [the corner shop](shop)
+    - i want to show our [milk](item) for [chen](person) please
+    - i need to check the [sponges](item) for [david](person)
+    - locate my [cereal](item) for [anna](person)
+    - please view that [mustard](item) for [noor](person)
+    - ok now trace our parcel for [saturday](date) at [dawn](time) right away
+    - i want to inspect this [paper towels](item) for [next week](date) if you can
+    - could you itemise the [rice](item) now
+    - kindly confirm this [garlic](item) for [the first of may](date) if you can
+    - kindly show the [printer ink](item) for [monday](date) for me
+    - go ahead and confirm that purchase for [tomorrow](date) at [quarter to four](time) for me
+    - please see my [detergent](item) for [my sister](person) please
+    - help me check my [bread](item) for [the team](person)
+    - can you list the [printer ink](item) from [the deli](shop)
+    - could you survey the order for [this weekend](date)
+    - i would like to verify my [paper towels](item) basket
+    - can you research the [tea](item) for [david](person) now
+    - look up my purchase for [june third](date) thanks
+    - go ahead and investigate my [coffee](item) for [sofia](person)
+    - recall our [dog food](item) for [david](person) if you can
+    - help me explain my [batteries](item) for [ivan](person) for me
+    - i need to see the [plasters](item) for [tomorrow](date)
+    - investigate my [milk](item) for [friday](date) at [5:15 pm](time) thank you
+    - please view this [bleach](item) package now
+    - find the [milk](item) for [noor](person) thank you
+    - can you trace our [lentils](item) for [the kids](person)
+    - help me recap our [paper towels](item) for [next month](date) if you can
+    - discover that [olive oil](item) for [fatima](person) for me
+    - hey report my [matches](item) order from [the co-op](shop) thanks
