@@ -30,7 +30,7 @@ class Settings(BaseModel):
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:
     """Check and convert a function's arguments by their annotations, raising `UserError` for a wrong one."""
-    validated = validate_call(function, config=ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))
+    validated = validate_call(config=ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))(function)
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:

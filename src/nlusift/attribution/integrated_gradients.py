@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from captum.attr import IntegratedGradients
@@ -17,6 +18,12 @@ from nlusift.models.network import Network
 from nlusift.models.progress import progress_bar
 
 log = logging.getLogger(__name__)
+
+
+class Integral(NamedTuple):
+    scores: list[float]  # [pieces]
+    error: float
+    steps: int
 
 
 def attribute(network: Network, rows: Sequence[Utterance], settings: AttributionSettings) -> list[Attributed]:
@@ -38,20 +45,19 @@ def attribute(network: Network, rows: Sequence[Utterance], settings: Attribution
     done = dict(zip(paths, integrate(network, [(encoded[i], target) for i, target in paths], settings), strict=True))
     attributed = []
     for i, (row, true, guess) in enumerate(todo):
-        scores, errors, steps = zip(done[i, true], done[i, guess], strict=True)
-        by_word = (_word_scores(encoded[i], piece_scores, settings) for piece_scores in scores)
+        both = done[i, true], done[i, guess]
+        by_word = (_word_scores(encoded[i], integral.scores, settings) for integral in both)
         words = tuple(AttributedWord(*span, *pair) for span, *pair in zip(encoded[i].spans, *by_word, strict=True))
         names = network.classes[true], network.classes[guess]
-        attributed.append(Attributed(row, encoded[i].text, *names, words, max(errors), max(steps)))
+        error, steps = max(integral.error for integral in both), max(integral.steps for integral in both)
+        attributed.append(Attributed(row, encoded[i].text, *names, words, error, steps))
     return attributed
 
 
-def integrate(
-    network: Network, paths: Sequence[tuple[Encoded, int]], settings: AttributionSettings
-) -> list[tuple[list[float], float, int]]:
+def integrate(network: Network, paths: Sequence[tuple[Encoded, int]], settings: AttributionSettings) -> list[Integral]:
     """For each text and class: its pieces' attributions, their completeness error, and the steps that it took."""
     network.eval()
-    results: dict[int, tuple[list[float], float, int]] = {}
+    results: dict[int, Integral] = {}
     pending, steps = list(range(len(paths))), settings.steps
     # cuDNN refuses an LSTM's backward pass in eval mode.
     with torch.backends.cudnn.flags(enabled=False), progress_bar(len(paths), "attribute", "path") as bar:
@@ -61,7 +67,7 @@ def integrate(
                 scores, errors = _integrate_batch(network, [paths[i] for i in indices], steps)
                 for i, piece_scores, error in zip(indices, scores.tolist(), errors.tolist(), strict=True):
                     if error <= settings.tolerance or steps == settings.max_steps:
-                        results[i] = piece_scores, error, steps
+                        results[i] = Integral(piece_scores, error, steps)
                         bar.update()
             pending, steps = [i for i in pending if i not in results], min(2 * steps, settings.max_steps)
     return [results[i] for i in range(len(paths))]

@@ -46,7 +46,8 @@ class Attention(nn.Module):
         """[batch, length, state] and [batch, queries, query] -> [batch, queries, state]."""
         # tanh(x) = 2·sigmoid(2x) − 1 is several times quicker on a CPU, and softmax ignores the constant.
         features = ((2 * self.w(states))[:, None] + (2 * self.u(queries))[:, :, None]).sigmoid_()
-        return (features @ (2 * self.v.weight[0])).softmax(dim=2) @ states
+        weights: Tensor = (features @ (2 * self.v.weight[0])).softmax(dim=2)
+        return weights @ states
 
 
 class Recurrent(Network, ABC):

@@ -68,7 +68,7 @@ class RunConfig(Settings):
         """The settings that bear on the result, flat. Two configs that agree here are the same job."""
         values = flatten(self.model_dump(mode="json", include={*METHOD_GROUPS, "seed"}))
         values["selection.n"] = self.budget
-        unused = () if self.selection.needs_scores else ("attribution.",)
+        unused: tuple[str, ...] = () if self.selection.needs_scores else ("attribution.",)
         unused += () if self.has_budget else ("selection.",)
         return {key: value for key, value in values.items() if key == "selection.name" or not key.startswith(unused)}
 

@@ -149,7 +149,7 @@ def _fingerprints(folder: Path) -> dict[str, tuple[int, str]]:
     for path in folder.rglob("*"):
         if path.is_file():
             with path.open("rb") as stream:
-                digest = hashlib.file_digest(stream, xxhash.xxh3_128)  # type: ignore[arg-type]
+                digest = hashlib.file_digest(stream, xxhash.xxh3_128)
             files[path.relative_to(folder).as_posix()] = (path.stat().st_size, digest.hexdigest())
     return files
 
