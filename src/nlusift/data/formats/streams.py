@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import gzip
 import itertools
-import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,8 +24,6 @@ TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
 _PIECE = 500_000
 _PIECES_A_BLOCK = 12
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_NOT_WESTERN = re.compile(r"(?!(.)\1)[\xa1-\xff\u0152-\u02dc\u201a\u2020\u2021]{5}")
-"""No language of Windows-1252 has five accented letters in a row; Russian or Chinese that is read as it does."""
 
 
 def suffix(path: Path) -> str:
@@ -111,34 +108,34 @@ def one_line(text: str) -> str:
 
 
 def _pieces(path: Path) -> Iterator[str]:
-    """A file's text, cut anywhere. The first bytes that are not ASCII tell its encoding."""
-    line, encoding, decoder = 1, "ascii", codecs.getincrementaldecoder("ascii")()
+    """A file's text, cut anywhere."""
+    line = 1
     with open_bytes(path) as file:
-        for chunk in itertools.chain(
-            iter(lambda: file.read(_PIECE) + file.readline(MAX_LINE - _PIECE - 4), b""), [b""]
-        ):
-            if encoding == "ascii" and not chunk.isascii():
-                encoding = _encoding(chunk)
-                decoder = codecs.getincrementaldecoder(encoding)()
-            try:
-                text = decoder.decode(chunk, final=not chunk)
-                fault = text.find("\0")
-            except UnicodeDecodeError as error:
-                text = error.object[: error.start].decode(error.encoding.replace("charmap", encoding), "replace")
-                fault = len(text)
-            if fault < 0 and encoding == "cp1252" and (foreign := _NOT_WESTERN.search(text)):
-                fault = foreign.start()
-            line += text.count("\n", 0, None if fault < 0 else fault)
-            if fault >= 0:
-                raise UserError(
-                    f"{path}, line {line}: not text in one of UTF-8, UTF-16 and Windows-1252. "
-                    'Save the file as UTF-8 (in Excel, "CSV UTF-8"), and check that its suffix is right.'
-                )
-            yield text
+        try:
+            for text in _decoded(iter(lambda: file.read(_PIECE) + file.readline(MAX_LINE - _PIECE - 4), b"")):
+                line += text.partition("\0")[0].count("\n")
+                if "\0" in text:
+                    raise _not_text(path, line)
+                yield text
+        except UnicodeDecodeError as error:
+            raise _not_text(path, line + error.object.count(b"\n", 0, error.start)) from None
 
 
-def _encoding(chunk: bytes) -> str:
-    import chardet
+def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
+    """The first line that is not ASCII tells the encoding, so that a stray byte further on is an error."""
+    for chunk in chunks:
+        if chunk.isascii():
+            yield chunk.decode()
+        else:
+            import chardet
 
-    sample = next(re.finditer(rb"[\x80-\xff][^\n]*", chunk))[0] + b"\n"
-    return codecs.lookup(chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8").name
+            line = next(line for line in chunk.splitlines(keepends=True) if not line.isascii())
+            encoding = chardet.detect(line, include_encodings=_ENCODINGS)["encoding"]
+            yield from codecs.iterdecode(itertools.chain([chunk], chunks), encoding or "utf-8")
+
+
+def _not_text(path: Path, line: int) -> UserError:
+    return UserError(
+        f"{path}, line {line}: not text in one of UTF-8, UTF-16 and Windows-1252. "
+        'Save the file as UTF-8 (in Excel, "CSV UTF-8"), and check that its suffix is right.'
+    )
