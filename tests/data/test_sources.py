@@ -2,12 +2,14 @@ import functools
 import gzip
 import hashlib
 import http.server
+import socket
 import tarfile
 import threading
 
 import pytest
 
 from nlusift.data.corpora import agnews, sources
+from nlusift.data.formats import hub, read_utterances
 from nlusift.errors import UserError
 
 CONTENT = b"play jazz\n"
@@ -82,6 +84,7 @@ def small_agnews(site, monkeypatch):
     monkeypatch.setattr(agnews, "OFFICIAL_ROWS", {"train": 12, "test": 12})
     monkeypatch.setattr(agnews, "VALID_SIZE", 4)
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", sources.BASE_URL.rstrip("/"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     return agnews.AgNewsSettings()
 
 
@@ -90,7 +93,7 @@ def test_agnews_is_the_same_from_the_hub_and_from_its_csv_files(small_agnews, tm
 
     rows = {"text": [f"Title {n} Story {n}" for n in range(12)], "label": [n % 4 for n in range(12)]}
     monkeypatch.setattr("huggingface_hub.HfApi.dataset_info", lambda self, name, timeout: None)
-    monkeypatch.setattr(datasets, "load_dataset", lambda name, split: datasets.Dataset.from_dict(rows))
+    monkeypatch.setattr(datasets, "load_dataset", lambda name, config, split: datasets.Dataset.from_dict(rows))
     from_hub = small_agnews.load()
     assert sorted(row.intent for row in from_hub.valid) == ["Business", "Sci/Tech", "Sports", "World"]
 
@@ -103,6 +106,17 @@ def test_agnews_is_the_same_from_the_hub_and_from_its_csv_files(small_agnews, tm
         small_agnews.load()
 
 
-def test_without_the_hub_agnews_says_what_to_put_where(small_agnews):
-    with pytest.raises(UserError, match=r"Put agnews/train\.csv under"):
-        small_agnews.load()
+@pytest.mark.parametrize("silent", [False, True], ids=["refused", "silent"])
+def test_without_the_hub_its_datasets_fail_before_any_retry(small_agnews, monkeypatch, silent):
+    monkeypatch.setattr(hub, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("datasets.load_dataset", lambda *_, **__: pytest.fail("this retries for a minute"))
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if silent:
+            port.listen()
+        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", f"http://127.0.0.1:{port.getsockname()[1]}")
+        cause = "Timeout" if silent else "Connect"
+        with pytest.raises(UserError, match=rf"{cause}.*\nPut agnews/train\.csv under"):
+            small_agnews.load()
+        with pytest.raises(UserError, match=f"hf:team/bot could not be loaded.*{cause}.*network"):
+            read_utterances("hf:team/bot")

@@ -7,6 +7,7 @@ import polars as pl
 from nlusift.data.atomic import atomic
 from nlusift.data.corpora import sources
 from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.formats import hub
 from nlusift.data.splits import partition
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -72,17 +73,10 @@ def _from_hub(part: str) -> pl.DataFrame:
     """Keep a copy, so that later runs neither wait for the Hub nor import `datasets`."""
     path = sources.download_folder() / "agnews" / f"{part}.parquet"
     if not path.exists():
-        import datasets
-        import huggingface_hub
-
         try:
-            # With no network `load_dataset` retries for a minute, so ask once, briefly, first.
-            huggingface_hub.HfApi().dataset_info(HUB_NAME, timeout=sources.TIMEOUT_SECONDS)
-            rows = datasets.load_dataset(HUB_NAME, split=part)
-        except (
-            Exception
-        ) as error:  # the Hub's client raises its HTTP library's errors, which share no base with OSError
-            cause = f"{HUB_NAME} could not be loaded from the Hugging Face Hub ({type(error).__name__})"
+            rows = hub.load_dataset(HUB_NAME, None, part)
+        except hub.HubError as error:
+            cause = f"{HUB_NAME} could not be loaded from the Hugging Face Hub ({error})"
             raise sources.unavailable([f"agnews/{part}.csv"], cause) from None
         with atomic(path) as draft:
             pl.DataFrame(rows.to_dict()).write_parquet(draft)

@@ -12,6 +12,8 @@ from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.table import Table, numbered
 from nlusift.errors import UserError
 
+TIMEOUT_SECONDS = 5
+
 _NAME = re.compile(r"hf:(?P<dataset>\w[\w.-]*/\w[\w.-]*)(/(?P<config>[^/:]+))?(:(?P<split>.+))?")
 
 
@@ -27,14 +29,12 @@ class HubDataset(Table):
             raise UserError(
                 f"{path}: write a Hub dataset as hf:OWNER/NAME, hf:OWNER/NAME:SPLIT or hf:OWNER/NAME/CONFIG."
             )
-        import datasets
-
         try:
-            dataset = datasets.load_dataset(name["dataset"], name["config"], split=name["split"] or "train")
-        except Exception as error:  # `datasets` lets through whatever its file systems and parsers raise
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            dataset = load_dataset(name["dataset"], name["config"], name["split"] or "train")
+        except HubError as error:
             raise UserError(
-                f"{path} could not be loaded: {cause}. Check the name, the split and the network."
+                f"{path} could not be loaded ({error}). Check the name, the split and the network; "
+                "HF_HUB_OFFLINE=1 uses a copy that was downloaded before."
             ) from None
         named = [
             column for key, feature in dataset.features.items() if (column := _class_names(key, feature)) is not None
@@ -45,6 +45,25 @@ class HubDataset(Table):
 
 
 FORMAT = HubDataset()
+
+
+class HubError(Exception):
+    """Why a dataset could not be loaded, in one line."""
+
+
+def load_dataset(name: str, config: str | None, split: str) -> Any:
+    import huggingface_hub
+
+    try:
+        if not huggingface_hub.constants.HF_HUB_OFFLINE:
+            # With no network `datasets` retries for a minute, so ask once, briefly, first.
+            huggingface_hub.HfApi().dataset_info(name, timeout=TIMEOUT_SECONDS)
+        import datasets
+
+        return datasets.load_dataset(name, config, split=split)
+    except Exception as error:  # the Hub's client and `datasets` let through whatever their own libraries raise
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise HubError(f"{type(error).__name__}: {cause}") from None
 
 
 def _class_names(key: str, feature: Any) -> pl.Expr | None:
