@@ -103,6 +103,14 @@ def test_named_columns_win_and_the_rest_pass_through(tmp_path):
     assert rows == [Utterance("hi", "greet", "chat", extra={"category": "old"})]
 
 
+def test_files_that_name_a_column_differently_are_read_together(tmp_path):
+    headers = {"a.csv": "Said,Q/A,text", "b.csv": "text,intent,id"}
+    paths = [saved(tmp_path, name, f"{header}\nhi,greet,other\n") for name, header in headers.items()]
+    with pytest.raises(UserError, match=r"b\.csv has no column Said.*columns\.text=Said/NAME"):
+        read_utterances(paths, Columns(text="Said", intent="Q/A"))
+    assert [row.text for row in read_utterances(paths, Columns(text="Said/text"), labelled=False)] == ["hi", "hi"]
+
+
 def test_an_empty_name_turns_a_usual_column_into_a_field(tmp_path):
     path = saved(tmp_path, "a.csv", "text,intent,entities\nhi,greet,none found\n")
     assert read_utterances(path, Columns(slots=""))[0].extra == {"entities": "none found"}

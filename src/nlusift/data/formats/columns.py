@@ -18,7 +18,10 @@ USUAL_NAMES = {
 
 
 class Columns(Settings):
-    """The names of columns that are not found by their usual ones. An empty name says that there is no such column."""
+    """The names of columns that are not found by their usual ones. An empty name says that there is no such column.
+
+    Where files differ, `Said/text` stands for the first of those names that each file has.
+    """
 
     text: str | None = None
     intent: str | None = None
@@ -39,20 +42,15 @@ class Found(NamedTuple):
 
 def candidates(role: str, names: Collection[str], columns: Columns) -> list[str]:
     """The best of the names that could play a role."""
-    given = {other: getattr(columns, other) for other in USUAL_NAMES}
-    if given[role] is not None:
-        exact, near = given[role], [_plain(given[role])]
-        others: list[str] = []
-    else:
-        taken = {_plain(name) for name in given.values() if name}
+    given: str | None = getattr(columns, role)
+    if given is None:
+        taken = {_plain(name) for other in USUAL_NAMES for name in _choices(getattr(columns, other))}
         names = [name for name in names if _plain(name) not in taken]
-        exact, near = role, [_plain(role)]
-        others = [_plain(usual) + plural for usual in USUAL_NAMES[role] for plural in ("", "s")]
-    if not exact:
-        return []
-    if exact in names:
-        return [exact]
-    return [name for name in names if _plain(name) in near] or [name for name in names if _plain(name) in others]
+    for wanted in [role] if given is None else _choices(given):
+        if matches := [wanted] if wanted in names else [name for name in names if _plain(name) == _plain(wanted)]:
+            return matches
+    usual = [_plain(name) + plural for name in USUAL_NAMES[role] for plural in ("", "s")]
+    return [name for name in names if given is None and _plain(name) in usual]
 
 
 def find_columns(names: Collection[str], columns: Columns, path: Path) -> Found:
@@ -64,7 +62,10 @@ def find_columns(names: Collection[str], columns: Columns, path: Path) -> Found:
                 f"{path}: {' and '.join(matches)} could each hold the {role}. Name one: columns.{role}=NAME."
             )
         if not matches and (given := getattr(columns, role)):
-            raise UserError(f"{path} has no column {given}; {suggest(given, names)}")
+            raise UserError(
+                f"{path} has no column {given}; {suggest(given, names)} "
+                f"If the files differ, give each one's name: columns.{role}={given}/NAME."
+            )
         found[role] = matches[0] if matches else None
     if found["text"] is None:
         raise UserError(
@@ -76,6 +77,10 @@ def find_columns(names: Collection[str], columns: Columns, path: Path) -> Found:
 
 def listed(names: Collection[str]) -> str:
     return ", ".join(repr(name[:40]) for name in list(names)[:12]) + (", ..." if len(names) > 12 else "")
+
+
+def _choices(given: str | None) -> list[str]:
+    return [name for name in (given, *given.split("/")) if name] if given else []
 
 
 def _plain(name: str) -> str:
