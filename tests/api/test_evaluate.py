@@ -63,6 +63,15 @@ def test_predictions_may_be_another_column_of_the_gold_file(save):
     assert "Predictions without an intent count as wrong: 1." in result.notes
 
 
+def test_gold_slots_and_domains_beside_a_predicted_column_are_not_taken_for_predictions(save):
+    pairs = zip(GOLD, PREDICTED, strict=True)
+    name = save("both.jsonl", [gold | {"guess": guess["intent"], "found": guess["slots"]} for gold, guess in pairs])
+    scores = api.evaluate(gold=name, predictions=name, prediction_columns={"intent": "guess"}).metrics
+    assert (scores["intent_acc"], scores["slot_f1"], "domain_acc" in scores) == (3 / 4, 0, False)
+    both = {"intent": "guess", "slots": "found"}
+    assert four(api.evaluate(gold=name, predictions=name, prediction_columns=both).metrics) == pytest.approx(ON_PAPER)
+
+
 def test_slots_on_a_respaced_and_lowercased_text_are_moved_to_the_gold_text(save):
     rows = [*GOLD[:3], row(" rain  in oslo ?", "ask", "weather", ("city", "oslo"))]
     scores = api.evaluate(gold="gold.jsonl", predictions=save("p.jsonl", rows)).metrics

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from nlusift.data.atomic import atomic, refuse_overwrite
 from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.formats.columns import candidates
 from nlusift.data.formats.records import OUR_COLUMNS, utterance_of
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.errors import UserError
@@ -69,7 +70,8 @@ def evaluate(
             raise UserError(f"out={out}: the figures are written as JSON. Give a file's name that ends in .json.")
     truth = read_utterances(gold_files, columns or Columns())
     name = ", ".join(map(str, predicted_files))
-    guesses = _lined_up(truth, _read_predictions(predicted_files, prediction_columns or Columns(), name), name)
+    predicted = _read_predictions(predicted_files, prediction_columns or Columns(), columns or Columns(), name)
+    guesses = _lined_up(truth, predicted, name)
 
     counts = count_rows(truth, guesses)
     metrics = applicable(
@@ -92,14 +94,20 @@ def evaluate(
     return result
 
 
-def _read_predictions(files: list[Path], columns: Columns, name: str) -> list[Utterance]:
+def _read_predictions(files: list[Path], columns: Columns, gold_columns: Columns, name: str) -> list[Utterance]:
     """A file that has gold labels beside the predicted ones must not be scored on the former."""
     try:
         rows = read_utterances(files, columns, labelled=False)
     except UserError as error:
         raise UserError(re.sub(r"\bcolumns\.(?=\w+=)", "prediction_columns.", str(error))) from None
     if columns.intent is not None:
-        return rows
+        if not candidates("intent", {field for row in rows for field in row.extra}, gold_columns):
+            return rows
+        # The gold intents are in this file too, so a domain or slots that nobody named are gold as well.
+        return [
+            Utterance(row.text, row.intent, row.domain if columns.domain else None, row.slots if columns.slots else ())
+            for row in rows
+        ]
     if rows and all(isinstance(row.extra.get("predicted"), dict) for row in rows):  # as a run's folder has them
         try:
             return [utterance_of({"text": row.text} | row.extra["predicted"], OUR_COLUMNS) for row in rows]
