@@ -86,6 +86,36 @@ def test_the_errors_beside_an_explains_scores_are_given_as_reasons():
     assert select(scores="word_scores.csv")[1][0]["pick_errors"] == [{"row": 1, "text": "Jazz", "predicted": "weather"}]
 
 
+def test_a_spreadsheet_and_a_rasa_file_get_their_reasons_in_words():
+    Path("scores.csv").rename("word_scores.csv")
+    errors = [Attributed(row, "Jazz", "music", "weather", (AttributedWord(0, 4, -3, 1),), 0, 32) for row in (0, 6)]
+    write_attributions(errors, Path("attributions.jsonl"))
+    write("pool.jsonl", ("=loud jazz", "music"))
+    for out in ("picks.csv", "picks.yml"):
+        api.select(pool="pool.jsonl", scores="word_scores.csv", n=1, out=out)
+    words, behind = "jazz (4), loud (1)", "row 1, taken for weather: Jazz | row 7, taken for weather: Jazz"
+    assert list(csv.reader(Path("picks.csv").read_text().splitlines())) == [
+        ["text", "intent", "pick_rank", "pick_score", "pick_words", "pick_errors"],
+        ["'=loud jazz", "music", "1", "5.0", words, behind],
+    ]
+    assert Path("picks.yml").read_text().splitlines()[2:] == [
+        "- intent: music",
+        "  examples:",
+        '  - text: "=loud jazz"',
+        "    metadata:",
+        "      pick_rank: 1",
+        "      pick_score: 5.0",
+        f'      pick_words: "{words}"',
+        f'      pick_errors: "{behind}"',
+    ]
+
+
+def test_texts_without_spaces_are_picked_by_their_characters():
+    Path("scores.csv").write_text("word,label,score\n雨,weather,2\n", encoding="utf-8")
+    write("pool.jsonl", ("播放音乐", "weather"), ("明日は雨ですか", "weather"), ("明日は雨ですか。", "weather"))
+    assert [row.text for row in select()[0].picks] == ["明日は雨ですか"]
+
+
 def test_scores_of_domains_go_by_the_pools_domains():
     write("pool.jsonl", {"text": "rain", "intent": "ask", "domain": "weather"})
     assert texts(select()[1]) == ["rain"]

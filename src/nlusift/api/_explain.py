@@ -2,9 +2,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nlusift.api._checkpoint import count_explainable
 from nlusift.attribution.settings import AttributionSettings
-from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.attributed import ATTRIBUTIONS_FILE
+from nlusift.data.formats import Columns, Files, read_utterances
 from nlusift.data.record import Record
+from nlusift.data.word_scores import SCORES_FILE
 from nlusift.errors import UserError
 from nlusift.models.settings import RuntimeSettings
 from nlusift.settings import checked
@@ -16,12 +19,13 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Explained:
     rows: int
+    """Those of a class that the model knows."""
     explanation: "Explanation"
     page: Path
 
     def __str__(self) -> str:
         attributed, scores = self.explanation.attributed, self.explanation.scores
-        lines = [f"The model errs on {sum(row.is_error for row in attributed):,} of {self.rows:,} rows."]
+        lines = [f"The model errs on {sum(row.is_error for row in attributed):,} of {self.rows:,} rows of its classes."]
         if not attributed:
             lines.append("That leaves nothing to score; attribution.rows=all explains the right answers too.")
         else:
@@ -55,11 +59,16 @@ def explain(
     """
     if out.is_file() or (out / Record.FILE).exists():
         raise UserError(f"{out} is a file or holds a run. Give out= a folder of its own; nothing was written.")
-    rows = read_utterances(expand(input), columns or Columns())
+    if not (out / ATTRIBUTIONS_FILE).exists():  # else it holds an earlier explanation, which this one replaces
+        for path in filter(Path.exists, (out / SCORES_FILE, out / "index.html")):
+            raise UserError(f"{path} would be replaced. Give out= a folder of its own; nothing was written.")
+    rows = read_utterances(input, columns or Columns())
 
     from nlusift.attribution import explanation
     from nlusift.models.checkpoint import load
     from nlusift.report.page import write_page
 
-    result = explanation.explain(load(checkpoint, runtime), rows, attribution or AttributionSettings(), out)
-    return Explained(len(rows), result, write_page(out))
+    model = load(checkpoint, runtime)
+    known = count_explainable(model, rows)
+    result = explanation.explain(model, rows, attribution or AttributionSettings(), out)
+    return Explained(known, result, write_page(out))

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
+from nlusift.api._checkpoint import count_explainable, model_files
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.atomic import refuse_overwrite
 from nlusift.data.attributed import ATTRIBUTIONS_FILE, read_attributions
@@ -18,6 +19,7 @@ from nlusift.errors import UserError
 from nlusift.models.settings import RuntimeSettings
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.presets import preset
+from nlusift.selection.reasons import readable
 from nlusift.selection.remarks import remarks
 from nlusift.selection.select import ScanMap, select_shards
 from nlusift.selection.shards import FileShard, scored_label
@@ -72,7 +74,7 @@ def select(
     skip_duplicates=  false allows duplicates, of those rows and of each other
     target=           intent or domain: the label that scores= is about (default: the one that has its classes)
     seed=             for selection=random
-    columns.text=     and .intent=, .domain=, .slots=: columns that do not have the usual names
+    columns.text=     and .intent=, .domain=, .slots=: columns without the usual names; Said/text where files differ
     attribution.steps=    runtime.device= and the like: as in `nlusift explain`
     launcher=         joblib or slurm scans the pool's files side by side; launcher.name=joblib launcher.n_jobs=4
 
@@ -90,8 +92,9 @@ def select(
     columns = columns or Columns()
     shards = [FileShard(path, columns) for path in expand(pool)]
     known = [FileShard(path, columns) for files in (train, valid, test) if files for path in expand(files)]
-    refuse_overwrite(out, [*(shard.path for shard in shards + known), *_files_of(scores, checkpoint)])
-    check_writable(out)
+    scores_files = [scores, *_attributions_beside(scores)] if scores else []
+    refuse_overwrite(out, [shard.path for shard in shards + known] + scores_files + model_files(checkpoint))
+    for_programs = check_writable(out).name in ("JSONL", "JSON", "Parquet")
 
     evidence = _from_file(scores) if scores and settings.needs_scores else Evidence("intent")
     if checkpoint is None:
@@ -118,7 +121,7 @@ def select(
         cause = f"has no row with a text and its {evidence.target}. {way_out}" if found.labels else "has no rows."
         raise UserError(f"The pool ({shards[0].path}{', ...' * (len(shards) > 1)}) {cause} Nothing was written.")
     picks = [pick.utterance for pick in found.picks]
-    write_utterances(picks, out)
+    write_utterances(picks if for_programs else readable(picks), out)
     notes = list(remarks(found, settings, evidence, n or 0))
     return Selected(picks, out, found.labels.total(), found.known + found.repeated, notes)
 
@@ -132,13 +135,6 @@ def _launched(choice: Choice, out: Path) -> ScanMap:
 
     values = {"launcher" if key == "name" else f"launcher.{key}": value for key, value in _named(choice).items()}
     return functools.partial(choose_launcher(values).map, logs=out.parent / "slurm")
-
-
-def _files_of(scores: Path | None, checkpoint: Path | None) -> Sequence[Path]:
-    return [
-        *([scores, *_attributions_beside(scores)] if scores else []),
-        *(checkpoint.glob("*.json") if checkpoint else []),
-    ]
 
 
 def _attributions_beside(scores: Path) -> list[Path]:
@@ -165,5 +161,6 @@ def _with_model(
     model = load(checkpoint, runtime)
     if not to_explain:
         return replace(evidence, target=model.target, model=model)
+    count_explainable(model, to_explain)
     attributed = attribute(model, to_explain, attribution)
     return Evidence(model.target, word_scores(attributed), attributed, model)

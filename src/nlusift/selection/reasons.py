@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +29,20 @@ def reasons_of(picks: Sequence[Utterance]) -> list[dict[str, Any]]:
     """What `with_reasons` added last."""
     prefix = _prefix(_prefixes_taken(picks))
     return [{name: row.extra[prefix + name] for name in FIELDS if prefix + name in row.extra} for row in picks]
+
+
+def readable(picks: Sequence[Utterance]) -> list[Utterance]:
+    """The picks with each list of reasons as one line, for a file that people read."""
+    prefix = _prefix(_prefixes_taken(picks))
+    lines = {"words": (", ", "{word} ({score:.3g})"), "errors": (" | ", "row {row}, taken for {predicted}: {text}")}
+
+    def in_words(reasons: dict[str, Any]) -> Iterator[tuple[str, str]]:
+        for name, (between, pattern) in lines.items():
+            if name in reasons:
+                yield prefix + name, between.join(map(pattern.format_map, reasons[name]))
+
+    pairs = zip(picks, reasons_of(picks), strict=True)
+    return [replace(row, extra={**row.extra, **dict(in_words(reasons))}) for row, reasons in pairs]
 
 
 def _prefix(number: int) -> str:

@@ -136,9 +136,9 @@ def _fetch(
 
 
 def _labelled(rows: Sequence[Utterance], classes: Sequence[str], evidence: Evidence) -> list[Utterance]:
-    """Fill in the model's labels where a row has no class. No label of the user's is replaced."""
+    """Fill in the model's labels where a row has no class or no intent. No label of the user's is replaced."""
     labelled = list(rows)
-    missing = [index for index, row in enumerate(rows) if row.label(evidence.target) is None]
+    missing = [index for index, row in enumerate(rows) if None in (row.intent, row.label(evidence.target))]
     if missing and evidence.model is not None:
         for index, guess in zip(missing, evidence.model.predict([rows[index].text for index in missing]), strict=True):
             row = rows[index]
