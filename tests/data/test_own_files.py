@@ -59,3 +59,28 @@ def test_an_unlabelled_pool_loses_its_duplicates_and_says_how_many(tmp_path):
 def test_one_row_a_class_cannot_be_split(tmp_path):
     with pytest.raises(UserError, match=r"give dataset\.test=FILE"):
         FilesSettings(train=table(tmp_path / "nlu.csv", [("hi", "greet"), ("bye", "leave")])).load()
+
+
+def test_validation_rows_that_are_test_rows_are_noted(tmp_path):
+    train, held = table(tmp_path / "a.csv", TWENTY[3:]), table(tmp_path / "b.csv", TWENTY[:3])
+    notes = FilesSettings(train=train, valid=held, test=held).load().notes
+    assert notes == ("3 rows of dataset.valid also occur in dataset.test.",)
+
+
+def test_a_pools_domains_are_set_aside_where_training_has_none(tmp_path):
+    pool = table(tmp_path / "b.csv", [("sure", "yes", "chat")], "text,intent,domain")
+    (row,) = FilesSettings(train=table(tmp_path / "a.csv", TWENTY), pool=pool).load().pool
+    assert (row.domain, row.extra) == (None, {"other_domain": "chat"})
+
+
+def test_a_missing_domain_is_the_one_that_the_intent_has_in_training(tmp_path):
+    train = table(tmp_path / "a.csv", [(*row, f"of {row[1]}") for row in TWENTY], "text,intent,domain")
+    valid, pool = table(tmp_path / "b.csv", [("nope", "no")]), table(tmp_path / "c.csv", [("ok", "yes"), ("eh", "new")])
+    corpus = FilesSettings(train=train, valid=valid, pool=pool).load()
+    assert [row.domain for row in (*corpus.valid, *corpus.pool)] == ["of no", "of yes", None]
+
+
+def test_a_pool_without_the_slots_that_training_has_is_noted(tmp_path):
+    train = table(tmp_path / "a.csv", [(*row, "O B-from-city") for row in TWENTY], "text,intent,slots")
+    corpus = FilesSettings(train=train, pool=table(tmp_path / "b.csv", [("ok", "yes")])).load()
+    assert corpus.notes[-1].startswith("dataset.pool marks no slots")

@@ -1,6 +1,9 @@
 """A team's own files, with the splits that they lack made from the training rows."""
 
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -30,7 +33,7 @@ class FilesSettings(DatasetSettings):
         train = read_utterances(self.train, self.columns)
         named = {"test": self.test, "valid": self.valid}
         held = {part: read_utterances(files, self.columns) for part, files in named.items() if files is not None}
-        notes = _overlaps(train, held)
+        notes = list(_overlaps(train, held))
         size = max(1, round(HELD_OUT_SHARE * len(train)))
         for part in [part for part in named if part not in held]:
             train, held[part] = _hold_out(train, size, part, [row for rows in held.values() for row in rows])
@@ -38,13 +41,16 @@ class FilesSettings(DatasetSettings):
         pool = None
         if self.pool is not None:
             candidates = [row for row in read_utterances(self.pool, self.columns, labelled=False) if row.text.strip()]
-            pool = unseen(candidates, [train, *held.values()])
+            pool = list(_with_domains_of(train, unseen(candidates, [train, *held.values()])))
             if len(pool) < len(candidates):
                 notes.append(
                     f"{len(candidates) - len(pool):,} of the pool's {len(candidates):,} rows were dropped as "
                     "duplicates of each other or of training, validation or test rows."
                 )
-        return Corpus(train, held["valid"], {"test": held["test"]}, pool, notes=tuple(notes), deduplicate=True)
+            if any(row.slots for row in train) and any(row.intent for row in pool) and not any(r.slots for r in pool):
+                notes.append("dataset.pool marks no slots, so a model that fills slots learns that picks have none.")
+        valid = list(_with_domains_of(train, held["valid"]))
+        return Corpus(train, valid, {"test": held["test"]}, pool, notes=tuple(notes), deduplicate=True)
 
 
 def _hold_out(
@@ -64,8 +70,24 @@ def _hold_out(
     return [row for row in train if row not in moved], out
 
 
-def _overlaps(train: Sequence[Utterance], held: dict[str, list[Utterance]]) -> list[str]:
-    """The user's own splits are kept as given; say where they repeat training rows."""
-    known = {wording(row.text) for row in train}
-    repeats = {part: sum(wording(row.text) in known for row in rows) for part, rows in held.items()}
-    return [f"{n:,} rows of dataset.{part} also occur in dataset.train." for part, n in repeats.items() if n]
+def _with_domains_of(train: Sequence[Utterance], rows: Sequence[Utterance]) -> Iterator[Utterance]:
+    """The rows with domains where `train` has them, and without where it has none, so that one model takes both."""
+    domains = {row.domain for row in train}
+    by_intent = defaultdict(set)
+    for row in train:
+        by_intent[row.intent].add(row.domain)
+    for row in rows:
+        if row.domain is None and len(choices := by_intent.get(row.intent, domains)) == 1:
+            yield replace(row, domain=next(iter(choices)))
+        elif domains == {None}:
+            yield replace(row, domain=None, extra={**row.extra, "other_domain": row.domain})
+        else:
+            yield row
+
+
+def _overlaps(train: Sequence[Utterance], held: dict[str, list[Utterance]]) -> Iterator[str]:
+    """The user's own splits are kept as given; say where they repeat each other."""
+    for (one, rows), (other, repeats) in itertools.combinations({"train": train, **held}.items(), 2):
+        known = {wording(row.text) for row in rows}
+        if count := sum(wording(row.text) in known for row in repeats):
+            yield f"{count:,} rows of dataset.{other} also occur in dataset.{one}."
