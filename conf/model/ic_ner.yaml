@@ -4,8 +4,8 @@ name: ic_ner
 encoder: sentence-transformers/all-MiniLM-L6-v2
 max_length: 128
 epochs: null  # null: as many as make steps + steps_per_intent × intents, up to max_epochs
-steps: 800
-steps_per_intent: 15
+steps: 600
+steps_per_intent: 10
 max_epochs: 100
 patience: 3
 batch_size: 32

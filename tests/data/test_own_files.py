@@ -78,9 +78,3 @@ def test_a_missing_domain_is_the_one_that_the_intent_has_in_training(tmp_path):
     valid, pool = table(tmp_path / "b.csv", [("nope", "no")]), table(tmp_path / "c.csv", [("ok", "yes"), ("eh", "new")])
     corpus = FilesSettings(train=train, valid=valid, pool=pool).load()
     assert [row.domain for row in (*corpus.valid, *corpus.pool)] == ["of no", "of yes", None]
-
-
-def test_a_pool_without_the_slots_that_training_has_is_noted(tmp_path):
-    train = table(tmp_path / "a.csv", [(*row, "O B-from-city") for row in TWENTY], "text,intent,slots")
-    corpus = FilesSettings(train=train, pool=table(tmp_path / "b.csv", [("ok", "yes")])).load()
-    assert corpus.notes[-1].startswith("dataset.pool marks no slots")

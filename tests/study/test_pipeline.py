@@ -132,3 +132,12 @@ def test_predict_gives_a_row_for_each_row_and_keeps_the_users_fields():
     assert 0.5 < rows[0].extra["confidence"] <= 1
     with pytest.raises(UserError, match="also an input"):
         api.predict(checkpoint=run.folder, input="new.csv", out="new.csv")
+
+
+def test_files_that_mark_no_slots_neither_teach_nor_score_their_absence():
+    for part in ("valid", "test", "pool"):
+        write_utterances([replace(row, slots=()) for row in read_utterances(f"{part}.jsonl")], Path(f"{part}.jsonl"))
+    run = api.run(*FILES, *SMALL, "dataset.pool=pool.jsonl", "selection=random", "selection.n=5")
+    assert list(run.record.metrics["test"]) == list(run.record.valid_metrics) == ["intent_acc"]
+    assert sum(bool(pick.slots) for pick in read_utterances(run.folder / "picks.jsonl")) >= 3
+    assert any("model-labelled" in note for note in run.record.notes)

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nlusift.api._checkpoint import count_explainable
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.attributed import ATTRIBUTIONS_FILE
 from nlusift.data.formats import Columns, Files, read_utterances
+from nlusift.data.predictor import count_explainable
 from nlusift.data.record import Record
 from nlusift.data.word_scores import SCORES_FILE
 from nlusift.errors import UserError

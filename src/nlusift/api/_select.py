@@ -8,11 +8,12 @@ from typing import Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
-from nlusift.api._checkpoint import count_explainable, model_files
+from nlusift.api._checkpoint import model_files
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.atomic import refuse_overwrite
 from nlusift.data.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances, write_utterances
+from nlusift.data.predictor import count_explainable
 from nlusift.data.utterance import Target, Utterance
 from nlusift.data.word_scores import SCORES_FILE, read_word_scores, word_scores
 from nlusift.errors import UserError

@@ -44,12 +44,13 @@ class Module(LightningModule):
         super().__init__()
         self.network, self.valid, self.schedule, self.recipe, self.seed = network, valid, schedule, recipe, seed
         self.passes = passes
-        labels = network.labels
+        # Validation rows that mark no slots say nothing about them.
+        slots = bool(network.labels.tags) and any(row.slots for row in valid)
+        domains = sorted({row.domain for row in valid if row.domain})
         self.metrics = UtteranceMetrics(
-            applicable(slots=bool(labels.tags), domains=bool(labels.domains), multi_intent=False),
-            sorted({row.domain for row in valid if row.domain}),
+            applicable(slots=slots, domains=bool(network.labels.domains and domains), multi_intent=False), domains
         )
-        self.monitor = "sentence_acc" if labels.tags else "intent_acc"
+        self.monitor = "sentence_acc" if slots else "intent_acc"
         self.curve: Curve = []
         self.best: dict[str, Tensor] | None = None
         self.losses: list[Tensor] = []

@@ -14,6 +14,7 @@ from nlusift.data.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.data.corpus import TRAFFIC
 from nlusift.data.formats import read_utterances, write_csv, write_utterances
 from nlusift.data.formats.records import record_of
+from nlusift.data.predictor import count_explainable
 from nlusift.data.record import COUNTS_FILE
 from nlusift.data.utterance import Utterance, fingerprint
 from nlusift.metrics.counts import INTENT_SEPARATOR, count_rows
@@ -48,7 +49,9 @@ def mine(job: Job, out: Path, scratch: Path) -> Summary:
 
 
 def attribute(job: Job, out: Path, scratch: Path) -> Summary:
-    return {"details": {"attribution": explain(_model(job), job.data.valid, job.config.attribution, out).details}}
+    model = _model(job)
+    count_explainable(model, job.data.valid)
+    return {"details": {"attribution": explain(model, job.data.valid, job.config.attribution, out).details}}
 
 
 def select(job: Job, out: Path, scratch: Path) -> Summary:
@@ -61,8 +64,12 @@ def select(job: Job, out: Path, scratch: Path) -> Summary:
     picks = select_rows(
         pool, config.selection, n=n, seed=config.seed, target=model.target, attributed=attributed, model=model
     )
-    write_utterances([pick.utterance for pick in picks], out / _PICKS_FILE)
-    notes = []
+    picked, notes = [pick.utterance for pick in picks], []
+    if model.labels.tags and not any(row.slots for row in pool):  # or the picks would teach that there are no slots
+        guesses = model.predict([row.text for row in picked])
+        picked = [replace(row, slots=guess.slots) for row, guess in zip(picked, guesses, strict=True)]
+        notes.append("The pool marks no slots, so the picks' slots are model-labelled.")
+    write_utterances(picked, out / _PICKS_FILE)
     if attributed == []:
         notes.append(f"With seed {config.seed} there are no validation errors to go on, so nothing was picked.")
     elif len(picks) < n:
@@ -131,7 +138,7 @@ def evaluate(job: Job, out: Path, scratch: Path) -> Summary:
 
 def _scores(model: Network, gold: Sequence[Utterance], counts: pl.DataFrame) -> dict[str, float]:
     names = applicable(
-        slots=bool(model.labels.tags),
+        slots=bool(model.labels.tags) and any(row.slots for row in gold),
         domains=bool(model.labels.domains) and any(row.domain for row in gold),
         multi_intent=any(
             INTENT_SEPARATOR in intent for intent in (*model.labels.intents, *(r.intent or "" for r in gold))

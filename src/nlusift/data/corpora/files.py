@@ -47,8 +47,6 @@ class FilesSettings(DatasetSettings):
                     f"{len(candidates) - len(pool):,} of the pool's {len(candidates):,} rows were dropped as "
                     "duplicates of each other or of training, validation or test rows."
                 )
-            if any(row.slots for row in train) and any(row.intent for row in pool) and not any(r.slots for r in pool):
-                notes.append("dataset.pool marks no slots, so a model that fills slots learns that picks have none.")
         valid = list(_with_domains_of(train, held["valid"]))
         return Corpus(train, valid, {"test": held["test"]}, pool, notes=tuple(notes), deduplicate=True)
 
