@@ -77,6 +77,15 @@ def test_seeds_that_agree_do_not_hide_the_test_sets_variation():
     assert found.p == pytest.approx(stats.ttest_rel(arm * 1.0, control * 1.0).pvalue, rel=1e-3)
 
 
+def test_seeds_that_tie_by_chance_are_no_surer_than_the_test_set_allows():
+    rows = np.arange(700)
+    # Each seed gains a net five utterances, and no two gain the same ones.
+    arms = [(rows >= 100) ^ np.isin(rows, [*range(k, k + 10), *range(200 + k, 205 + k)]) for k in (0, 10)]
+    found = paired([accuracy(arm) for arm in arms], [accuracy(rows >= 100)] * 2)
+    expected = stats.ttest_rel(np.mean(arms, axis=0), (rows >= 100) * 1.0).confidence_interval()
+    assert (found.mean - found.margin, found.mean + found.margin) == pytest.approx(expected)
+
+
 def test_identical_arms_do_not_differ():
     same = [accuracy(np.arange(50) < 40)] * 3
     found = paired(same, same)

@@ -72,8 +72,12 @@ def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool =
     shared = len({sample.rows for sample in (*arm, *control)}) == 1
     test_variance, sources = _test_variance(by_source, shared=shared), min(len(sample.sources) for sample in arm)
 
+    # A few seeds may tie by chance, which does not make their mean surer than the test set alone allows.
+    least = np.linalg.norm(by_source.mean(axis=0))
+
     def margin(level: float | Array) -> Array:
-        return np.asarray(np.hypot(seed_margin(by_seed, level), _t(sources, level) * np.sqrt(test_variance)))
+        t = _t(sources, level)
+        return np.asarray(np.maximum(np.hypot(seed_margin(by_seed, level), t * np.sqrt(test_variance)), t * least))
 
     mean = (arm_mean - control_mean) / unit
     if len(pairs) == 1:
