@@ -50,8 +50,16 @@ def test_the_overlap_is_the_shared_errors_over_all_errors(written):
 def test_samples_mark_pruned_and_unknown_words_as_the_model_reads_them(written):
     assert "| A | Play {zydeco}, [please] | other |" in written
     assert "| A | stop [at] 7 | other |" in written
-    assert "| A | play [jazz] [please] | no slots |" in written
+    assert "| A | play [jazz] [please] | no slot there |" in written
     assert "| B | play jazz [please] | genre: jazz |" in written
+
+
+def test_a_sample_leaves_out_the_slots_that_everyone_agrees_on(tmp_path):
+    gold = [GOLD[4] | {"slots": [*GENRE, {"type": "manner", "start": 10, "end": 16}]}]
+    a, b = run(tmp_path, wrong=set(), gold=gold), run(tmp_path, wrong=set(), gold=gold)
+    (a / "predictions/test.jsonl").write_text(json.dumps(gold[0] | {"predicted": GOLD[4]}) + "\n")
+    written = api.compare(a, b, out=tmp_path / "errors.md").markdown()
+    assert "| B |  | manner: please |" in written and "genre" not in written
 
 
 def test_error_rates_are_split_by_unknown_words(written):

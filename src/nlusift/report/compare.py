@@ -133,7 +133,7 @@ def _kept_by_one(side: Side, other: Side) -> Iterator[Table]:
 
 
 def _samples(a: Side, b: Side, kinds: Sequence[str], samples: int) -> Iterator[Table]:
-    errors = {"the intent": (a.errors["intent"], b.errors["intent"], lambda row: row.intent or "")}
+    errors = {"the intent": (a.errors["intent"], b.errors["intent"], _intents)}
     if len(kinds) > 1:
         misread = a.errors["intent"] | b.errors["intent"]
         errors["the slots"] = (a.errors[kinds[1]] - misread, b.errors[kinds[1]] - misread, _slots)
@@ -144,16 +144,24 @@ def _samples(a: Side, b: Side, kinds: Sequence[str], samples: int) -> Iterator[T
                 yield Table(f"{who} {what} wrong: {len(shown)} of {len(rows)}", ["", "utterance", "label"], lines, 3)
 
 
-def _sample(row: int, sides: Sequence[Side], labels: Callable[[Utterance], str]) -> Iterator[Line]:
+def _sample(row: int, sides: Sequence[Side], labels: Callable[[list[Utterance]], list[str]]) -> Iterator[Line]:
     gold = sides[0].gold[row]
-    yield Line(["gold", gold.text, labels(gold)], heading=True)
-    for side in sides:
+    right, *answers = labels([gold, *(side.predicted[row] for side in sides)])
+    yield Line(["gold", gold.text, right], heading=True)
+    for side, answer in zip(sides, answers, strict=True):
         marked = side.marked(gold.text)
-        yield Line([side.name, "" if marked == gold.text else marked, labels(side.predicted[row])])
+        yield Line([side.name, "" if marked == gold.text else marked, answer])
 
 
-def _slots(row: Utterance) -> str:
-    return "; ".join(f"{slot.type}: {row.value(slot)}" for slot in row.slots) or "no slots"
+def _intents(readings: list[Utterance]) -> list[str]:
+    return [row.intent or "" for row in readings]
+
+
+def _slots(readings: list[Utterance]) -> list[str]:
+    """Each reading's slots, less those that all of them have."""
+    slots = [{(s.type, s.start, s.end): f"{s.type}: {row.value(s)}" for s in row.slots} for row in readings]
+    disputed = ([text for slot, text in own.items() if not all(slot in other for other in slots)] for own in slots)
+    return ["; ".join(own) or "no slot there" for own in disputed]
 
 
 def _words(text: str) -> list[str]:
