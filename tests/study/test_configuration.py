@@ -35,6 +35,13 @@ def test_every_config_composes_and_opens_with_a_command(path):
     assert getattr(getattr(config, group), "name", name) == name
 
 
+@pytest.mark.parametrize("group", ["selection", "sparsity"])
+def test_the_help_offers_the_arms_that_exist(group):
+    offered = re.search(rf"{group}= +(.*\n(?: {{13}}.*\n)*)", api.run.__doc__)[1].partition(";")[0]
+    names = set(re.findall(r"\w+", offered)) - {"default", "or", "a", "control"}
+    assert names == {path.stem for path in (CONF / group).glob("*.yaml")}
+
+
 def test_every_run_command_that_a_config_opens_with_is_valid():
     commands = [shlex.split(path.read_text().partition("\n")[0]) for path in CONF.rglob("*.yaml")]
     assert all(configs(*words[3:]) for words in commands if words[2] == "run")

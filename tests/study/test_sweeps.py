@@ -1,3 +1,4 @@
+import errno
 import json
 import math
 import os
@@ -44,6 +45,16 @@ def test_an_interrupted_sweep_shows_no_result_of_earlier_settings(stand_in, work
         api.run("-m", *QUICK, "model.epochs=1", "out=sweep")
     assert caught.value.code == 143
     assert not list(workspace.glob("sweep/*/result.json"))
+    assert files(workspace / "sweep").isdisjoint({"summary.csv", "report.md", "report.tex", "report.html"})
+
+
+def test_a_full_disk_under_out_is_named(workspace, monkeypatch):
+    def copy(*_):
+        raise shutil.Error([("store/model", "out/model", f"[Errno 28] {os.strerror(errno.ENOSPC)}")])
+
+    monkeypatch.setattr("nlusift.study.pipeline.execute", copy)
+    with pytest.raises(UserError, match=r"^The disk that holds mine is full\."):
+        api.run(*QUICK, "out=mine")
 
 
 def test_the_default_folder_follows_the_experiment_and_not_the_wording(stand_in):

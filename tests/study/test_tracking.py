@@ -129,6 +129,15 @@ def test_a_failed_job_and_its_sweeps_summary_are_marked_failed(stand_in, workspa
     assert runs[1].summary["error"] == "train.csv, line 3: no intent."
 
 
+def test_a_sweep_interrupted_after_its_last_job_still_gets_one_summary_run(stand_in, workspace, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("nlusift.report.sweep.report_sweep", sys.exit)
+        api.run("-m", "out=out")
+    for _ in range(2):
+        api.run("-m", "out=out")
+    assert sorted(run.group for run in offline_runs(workspace / "out")) == ["none", "summary"]
+
+
 def test_the_same_command_on_changed_data_is_logged_again_with_its_curves(stand_in, workspace):
     api.run("out=out")
     stand_in.data_hash = "second"

@@ -1,12 +1,9 @@
 import functools
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from nlusift.api._sweep import Options, run_and_report, write_job_page
-from nlusift.data.atomic import atomic
 from nlusift.data.record import Sweep
 from nlusift.data.resources import CHECKOUT, EXPERIMENTS
 from nlusift.errors import UserError
@@ -107,9 +104,7 @@ def _after_job(published: Published | None, job: Job, folder: Path) -> None:
 
 
 def _publish_summary(published: Published) -> None:
-    from nlusift.report.sweep import report_sweep
+    from nlusift.report.sweep import analyse
 
     published.list_jobs()
-    with tempfile.TemporaryDirectory() as scratch, atomic(published.root / "summary.csv") as draft:
-        report_sweep(published.root, Path(scratch))
-        shutil.copyfile(Path(scratch, draft.name), draft)
+    analyse(published.root).write_summary(published.root / "summary.csv")

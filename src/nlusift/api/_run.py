@@ -36,8 +36,9 @@ def run(*overrides: str) -> "Run | Report | DryRun":
                  files with dataset.train= and optionally .valid= .test= .pool=
     model=       distilbert (default), bert_tiny, ic_ner, att_birnn, slot_gated
     split=       all (default), or base (default when a selection needs a pool); split.size=
-    selection=   none (default), greedy, diversity, guarded, random, margin, all; selection.n=
-    sparsity=    none (default), sparse_emb, sparse_emb_paper, frequency, sanitize
+    selection=   none (default), greedy, diversity, random, margin, all; selection.n=
+    sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize,
+                 or a control: frequency, no_penalty, unknown_vector
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'
     GROUP.KEY=   any setting of a group, such as model.epochs=3 or runtime.threads=1
     tracking=    W&B: offline (default), online, none
@@ -68,8 +69,8 @@ def run(*overrides: str) -> "Run | Report | DryRun":
     if words.multirun:
         begin_sweep(Sweep(jobs=[job.planned for job in jobs]), jobs, worker)
         return run_and_report(jobs, worker, launcher)
-    (result,) = run_jobs(jobs, worker, launcher)
-    if result.record.status == "failed":
-        raise UserError(result.record.error)
+    (record,) = run_jobs(jobs, worker, launcher)
+    if record.status == "failed":
+        raise UserError(record.error)
     announce_sync(jobs[0], out)
-    return Run(out, result.record)
+    return Run(out, record)

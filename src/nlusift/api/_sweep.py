@@ -52,7 +52,7 @@ def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) ->
     from nlusift.study.tracking.runs import log_summary
 
     try:
-        results = run_jobs(jobs, worker, launcher)
+        run_jobs(jobs, worker, launcher)
     except LaunchError as error:
         if not (report := report_sweep(worker.root)).failed:  # The records are an earlier run's.
             raise
@@ -60,8 +60,7 @@ def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) ->
         return report
     report = report_sweep(worker.root)
     if jobs and (tracking := jobs[0].config.tracking).name != "none":
-        if not all(result.repeated for result in results):
-            log_summary(tracking, worker.root, report.summary, failed=report.failed)
+        log_summary(tracking, worker.root, report.summary, failed=report.failed)
         if tracking.view:
             from nlusift.study.tracking.view import comparison_view
 

@@ -14,19 +14,12 @@ from nlusift.study import pipeline
 from nlusift.study.folder import JobFolder
 from nlusift.study.jobs import Job
 from nlusift.study.provenance import hardware, versions
-from nlusift.study.store import Store
+from nlusift.study.store import Store, disk_is_full
 from nlusift.study.tracking.runs import Tracker
 
 log = logging.getLogger(__name__)
 
 _OUTCOME = ("data_hashes", "metrics", "valid_metrics", "useful_vocab", "details", "notes")
-
-
-@dataclass(frozen=True)
-class Result:
-    record: Record
-    repeated: bool
-    """The folder held this very result already."""
 
 
 @dataclass(frozen=True)
@@ -41,23 +34,23 @@ class Worker:
     def folder(self, job: Job) -> JobFolder:
         return JobFolder(self.root if self.single else self.root / job.folder)
 
-    def __call__(self, job: Job) -> Result:
+    def __call__(self, job: Job) -> Record:
         folder, tracker = self.folder(job), Tracker(job, self.root)
         try:
-            result = self._finish(job, folder, tracker)
+            record = self._finish(job, folder, tracker)
             self.after(job, folder.path)
         except Exception as error:
-            if not isinstance(error, UserError | OSError):
+            if not isinstance(error, UserError | OSError) and not disk_is_full(error):
                 log.exception("%s failed.", job.folder)
-            result = Result(_failure(job, error), repeated=False)
-            self._record_failure(folder, result.record)
+            record = _failure(job, error, self.root)
+            self._record_failure(folder, record)
             with contextlib.suppress(UserError, OSError):  # W&B may be what failed.
-                tracker.log_result(result.record, folder.path)
+                tracker.log_result(record, folder.path)
         finally:
             tracker.close(failed=True)
-        return result
+        return record
 
-    def _finish(self, job: Job, folder: JobFolder, tracker: Tracker) -> Result:
+    def _finish(self, job: Job, folder: JobFolder, tracker: Tracker) -> Record:
         with folder.draft() as draft:
             before = folder.record()
             # A job that W&B has seen holds its curves back, in case it turns out to be a repeat.
@@ -66,14 +59,13 @@ class Worker:
             record = self._measure(job, draft, (lambda *epoch: held.append(epoch)) if seen else tracker.log_epoch)
             if before and _made_of(before) == _made_of(record):
                 record = record.model_copy(update=before.model_dump(include={"versions", "hardware", "timings"}))
-            repeated = seen is not None and _made_of(seen) == _made_of(record)
-            if not repeated:
+            if seen is None or _made_of(seen) != _made_of(record):
                 for epoch in held:
                     tracker.log_epoch(*epoch)
                 tracker.log_result(record, draft)
             folder.replace(record, draft)
             tracker.close(failed=False)
-        return Result(record, repeated)
+        return record
 
     def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, dict[str, float]], None]) -> Record:
         start, made_by = time.perf_counter(), versions()
@@ -116,10 +108,15 @@ def _record(job: Job, **fields: Any) -> Record:
     return Record.model_validate_json(record.model_dump_json())
 
 
-def _failure(job: Job, error: Exception) -> Record:
-    if isinstance(error, OSError) and error.filename:
-        return _record(job, status="failed", error=f"{error.filename}: {error.strerror}.")
-    message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+def _failure(job: Job, error: Exception, root: Path) -> Record:
+    if disk_is_full(error):  # The store names itself, so this is the other place that a job writes to.
+        message = (
+            f"The disk that holds {root} is full. Free space, then run the same command: finished stages are kept."
+        )
+    elif isinstance(error, OSError) and error.filename:
+        message = f"{error.filename}: {error.strerror}."
+    else:
+        message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     return _record(job, status="failed", error=message)
 
 

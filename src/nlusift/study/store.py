@@ -122,7 +122,7 @@ class Store:
                 draft.write_text(manifest.model_dump_json(), encoding="utf-8")
         except Exception as error:
             shutil.rmtree(out, ignore_errors=True)
-            if _disk_is_full(error):
+            if disk_is_full(error):
                 raise UserError(
                     f"The disk that holds {self.root} is full. Free space (see `nlusift store --help`) or name "
                     "another store=, then run the same command: finished stages are kept."
@@ -154,9 +154,9 @@ def _fingerprints(folder: Path) -> dict[str, tuple[int, str]]:
     return files
 
 
-def _disk_is_full(error: BaseException | None) -> bool:
+def disk_is_full(error: BaseException | None) -> bool:
     """By the message, since safetensors, polars and torch wrap the system's error in their own."""
     if error is None or isinstance(error, UserError):
         return False
     reasons = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
-    return any(reason in str(error) for reason in reasons) or _disk_is_full(error.__context__)
+    return any(reason in str(error) for reason in reasons) or disk_is_full(error.__context__)

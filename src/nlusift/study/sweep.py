@@ -10,12 +10,14 @@ from collections.abc import Iterator, Sequence
 
 from nlusift.data.record import Record, Sweep
 from nlusift.errors import UserError
-from nlusift.study.execution import Result, Worker
+from nlusift.study.execution import Worker
 from nlusift.study.folder import JobFolder
 from nlusift.study.jobs import Job
 from nlusift.study.launch import Launcher
 
 log = logging.getLogger(__name__)
+
+REPORT_FILES = ("summary.csv", "report.md", "report.tex", "report.html")
 
 
 def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
@@ -28,7 +30,7 @@ def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
         if worker.single:
             raise UserError(f"{root} holds a sweep. Add -m, or give out= another folder.")
     elif not worker.single:
-        for name in ("result.json", "summary.csv", "report.md", "report.tex", "report.html"):
+        for name in (Record.FILE, *REPORT_FILES):
             if (root / name).exists():
                 raise UserError(f"{root / name} is not part of a sweep. Give out= another folder; nothing was written.")
     for job in jobs:
@@ -38,7 +40,8 @@ def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
 
 
 def begin_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:
-    """Write the plan. Withdraw an earlier sweep's failures, and any other experiment's record from a job's folder."""
+    """Write the plan. Withdraw an earlier sweep's failures, and any other experiment's record and report."""
+    outdated = (worker.root / Sweep.FILE).exists() and Sweep.read(worker.root) != sweep
     for path in worker.root.glob(f"*/{Record.FILE}"):
         if (record := (folder := JobFolder(path.parent)).record()) and record.status == "failed":
             folder.forget_record()
@@ -46,23 +49,26 @@ def begin_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:
         folder = worker.folder(job)
         if (record := folder.record()) and not (job.config.produced(record.config) and record.cell == job.cell):
             folder.forget_record()
+            outdated = True
+    for name in REPORT_FILES * outdated:
+        (worker.root / name).unlink(missing_ok=True)
     sweep.write(worker.root)
 
 
-def run_jobs(jobs: Sequence[Job], worker: Worker, launcher: Launcher) -> list[Result]:
+def run_jobs(jobs: Sequence[Job], worker: Worker, launcher: Launcher) -> list[Record]:
     numbered = [(f"[{number}/{len(jobs)}]", job) for number, job in enumerate(jobs, start=1)]
     with _exit_on_sigterm():
         return launcher.map(functools.partial(_announced, worker), numbered, worker.root / "slurm")
 
 
-def _announced(worker: Worker, numbered: tuple[str, Job]) -> Result:
+def _announced(worker: Worker, numbered: tuple[str, Job]) -> Record:
     place, job = numbered
     if not worker.single:
         log.info("%s %s", place, job.folder)
-    result = worker(job)
-    if result.record.status == "failed" and not worker.single:
-        log.error("%s %s failed: %s", place, job.folder, result.record.error)
-    return result
+    record = worker(job)
+    if record.status == "failed" and not worker.single:
+        log.error("%s %s failed: %s", place, job.folder, record.error)
+    return record
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from nlusift.data.record import Record
 from nlusift.errors import UserError
 from nlusift.study.config import flatten
-from nlusift.study.jobs import Job
+from nlusift.study.jobs import Job, digest
 from nlusift.study.tracking.settings import TrackingSettings
 
 if TYPE_CHECKING:
@@ -62,10 +62,15 @@ class Tracker:
 
 
 def log_summary(settings: TrackingSettings, root: Path, summary: "pl.DataFrame", *, failed: bool) -> None:
-    name = root.resolve().name
-    run = _start(settings, root, f"{name}-summary", "summary", "summary", {"sweep": name})
-    run.log({"table": _table(summary.to_dicts())})
-    run.finish(exit_code=int(failed))
+    """Log the table, unless it is the one last logged to that place."""
+    name, rows, last = root.resolve().name, summary.to_dicts(), root / "wandb" / "last-summary"
+    content = digest([settings.model_dump(), rows]).encode()
+    if not (last.exists() and last.read_bytes() == content):
+        run = _start(settings, root, f"{name}-summary", "summary", "summary", {"sweep": name})
+        run.log({"table": _table(rows)})
+        run.finish(exit_code=int(failed))
+        last.parent.mkdir(exist_ok=True)
+        last.write_bytes(content)
 
 
 def _start(settings: TrackingSettings, root: Path, name: str, group: str, kind: str, config: dict[str, Any]) -> "Run":
