@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from report.made_up_runs import first, write_run
+from report.made_up_runs import first, write_run, write_sweep
 
 from nlusift.data.formats import read_csv
 from nlusift.errors import UserError
@@ -31,7 +31,7 @@ def test_refreshing_replaces_the_table_and_nothing_else(tmp_path):
     refresh(path, tmp_path)
     text = path.read_text()
     assert text.startswith("Before.\n\n<!-- table: toy/cpu -->\n") and text.endswith("<!-- /table -->\n\nAfter.\n")
-    assert "| none | 87.50 | 1 |" in text and "99.99" not in text
+    assert "| toy, slot_gated | none | 87.50 | 87.50 | 12.50 | 1 |" in text and "99.99" not in text
     assert refreshed(path, tmp_path) == text
 
 
@@ -42,3 +42,20 @@ def test_an_unclosed_marker_loses_no_prose(tmp_path):
     with pytest.raises(UserError, match="close it"):
         refresh(path, tmp_path)
     assert path.read_text() == text
+
+
+def test_a_documents_table_has_a_row_for_each_arm_with_the_papers_figures_beside_ours(tmp_path):
+    results, cell = tmp_path / "table" / "results" / "cpu", {"dataset": "snips"}
+    for seed in range(2):
+        write_run(results, "none", seed, first(970 + 2 * seed), cell=cell)
+        write_run(results, "sparse_emb_paper", seed, first(960 + 2 * seed), cell=cell, useful_vocab=0.2)
+    write_sweep(results, table="sparseemb-table3", notes=["Reduced scale."])
+    path = tmp_path / "page.md"
+    path.write_text("<!-- table: table/cpu scores differences verdicts -->\n<!-- /table -->\n")
+    text = refreshed(path, tmp_path)
+    assert "|  | arm | intent_acc | slot_f1 | useful_vocab | seeds |" in text
+    assert "| snips, slot_gated | none | 97.10 ± 0.14 (97.03) | 97.10 ± 0.14 (88.82) |  | 2 |" in text
+    assert "|  | sparse_emb_paper | 96.10 ± 0.14 (97.86) | 96.10 ± 0.14 (83.45) | 20.00 ± 0.00 (23.90) | 2 |" in text
+    assert "|  | arm | intent_acc vs none | slot_f1 vs none | seeds |" in text and "-1.00 (±" in text
+    assert "the paper reports | snips, slot_gated | 23.90 | 20.00 (±0.00) | reproduced |" in text
+    assert "- Reduced scale." in text

@@ -142,6 +142,18 @@ def test_how_a_job_ran_does_not_split_a_row_and_a_seed_counts_once(tmp_path):
     assert [(line["mean"], line["seeds"]) for line in lines(tmp_path)] == [(0.91, 2)]
 
 
+def test_runs_trained_at_another_precision_are_not_averaged(tmp_path):
+    for seed, precision in enumerate(["bf16", "fp32"]):
+        write_run(tmp_path, "none", seed, first(900), config={"runtime": {"precision": precision}})
+    assert [line["variant"] for line in lines(tmp_path)] == ["runtime.precision=bf16", "runtime.precision=fp32"]
+
+
+def test_frequency_is_a_control_only_at_its_own_vocabulary_size(tmp_path):
+    arms(tmp_path, {"frequency": [900], "sparse_emb": [910]}, useful_vocab=0.5)
+    arms(tmp_path, {"sparse_emb_paper": [800]}, useful_vocab=0.1)
+    assert [line["diff_vs_frequency"] for line in lines(tmp_path)] == [None, 0.01, None]
+
+
 def test_picks_are_set_against_random_picks_of_the_same_budget(tmp_path):
     arms(tmp_path, {"none": [900]})
     arms(tmp_path, {"random": [901], "greedy": [903]}, cell={"budget": 10})
@@ -164,7 +176,9 @@ def test_pruning_shows_its_vocabulary_its_search_and_its_control_within_80_colum
     arms(tmp_path, {"none": [950, 951]}, cell=cell)
     arms(tmp_path, {"frequency": [900, 905]}, cell=cell, useful_vocab=0.3)
     arms(tmp_path, {"sparse_emb_paper": [930, 935]}, cell=cell, useful_vocab=0.3, details={"sparsity": search})
+    arms(tmp_path, {"unpenalised": [950]}, cell=cell, details={"sparsity": search | {"lambda": 0}})
     report = report_sweep(tmp_path)
+    assert "0 of 1" not in printed(report)
     assert lines(tmp_path)[2]["diff_vs_frequency"] == 0.03
     assert [(line["paper"], line["mean"]) for line in lines(tmp_path, "useful_vocab")] == [(None, 0.3), (0.715, 0.3)]
     shown = [" ".join(line.split()) for line in printed(report).splitlines()]
@@ -184,12 +198,39 @@ def test_a_users_names_stay_text(tmp_path):
     assert r"<li>=1+1&lt;script&gt;[red]|$x^$&amp;\evil_*a*</li>" in rendered
 
 
+def test_a_home_folder_is_understood_where_the_shell_leaves_it(workspace, monkeypatch):
+    monkeypatch.setenv("HOME", str(workspace))
+    arms(workspace / "runs", {"none": [900]})
+    assert main(["report", "runs", "out=~/tables"]) == 0
+    assert (workspace / "tables/summary.csv").exists()
+
+
 def test_out_leaves_the_records_folder_as_it_was(tmp_path):
     arms(tmp_path / "runs", {"none": [900]})
     before = set((tmp_path / "runs").rglob("*"))
     api.report(tmp_path / "runs", out=tmp_path / "out")
     assert set((tmp_path / "runs").rglob("*")) == before
     assert {path.name for path in (tmp_path / "out").iterdir()} == set(FILES)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_report_replaces_an_earlier_report_and_never_a_users_file(tmp_path, name):
+    arms(tmp_path / "runs", {"none": [900]})
+    for _ in range(2):
+        api.report(tmp_path / "runs", out=tmp_path)
+    (tmp_path / name).write_text("My thesis.")
+    with pytest.raises(UserError, match="is not an nlusift report"):
+        api.report(tmp_path / "runs", out=tmp_path)
+    assert (tmp_path / name).read_text() == "My thesis."
+
+
+def test_reporting_committed_results_adds_nothing_to_them(workspace, monkeypatch):
+    monkeypatch.setattr("nlusift.api._report.EXPERIMENTS", workspace / "experiments")
+    arms(results := workspace / "experiments/toy/results/cpu", {"none": [900]})
+    before = set(results.rglob("*"))
+    api.report(results)
+    assert set(results.rglob("*")) == before
+    assert {path.name for path in (workspace / "outputs/reports/toy/cpu").iterdir()} == set(FILES)
 
 
 @pytest.mark.parametrize(("name", "message"), [("absent", "is not a folder"), (".", "holds no result.json")])

@@ -2,9 +2,17 @@
 
 from pathlib import Path
 
-from nlusift.data.record import Record
+from nlusift.data.record import Record, Sweep
+from nlusift.data.resources import EXPERIMENTS
+from nlusift.errors import UserError
+from nlusift.report.document import WRITTEN_BY
 from nlusift.report.sweep import Report, report_sweep
 from nlusift.settings import checked
+
+_SIGNS = {
+    "summary.csv": b"dataset,model,arm,pool,budget,",
+    **dict.fromkeys(("report.md", "report.tex", "report.html"), WRITTEN_BY.encode()),
+}
 
 
 @checked
@@ -12,15 +20,29 @@ def report(folder: Path, *, out: Path | None = None) -> Report:
     """Make tables, verdicts and a page from the records of finished runs.
 
     folder   a sweep's folder, one run's, or experiments/TABLE/results/SCALE
-    out=     where to write summary.csv, report.md, report.tex and report.html (default: that folder)
+    out=     where to write summary.csv, report.md, report.tex and report.html
+             (default: that folder; for committed results, outputs/reports/TABLE/SCALE)
 
     A single run's own page, index.html, is written again too. The exit code is 1 if a job failed or is missing.
 
     Example: nlusift report experiments/sparseemb-table2/results/cpu out=outputs/table2
     """
+    committed = folder.resolve().is_relative_to(EXPERIMENTS)
+    if out is None and committed:
+        out = Path(
+            "outputs", "reports", *(p for p in folder.resolve().relative_to(EXPERIMENTS).parts if p != "results")
+        )
+    _spare_users_files(out or folder)
     result = report_sweep(folder, out)
-    if (folder / Record.FILE).exists() and not result.failed:
+    if (folder / Record.FILE).exists() and not (result.failed or committed):
         from nlusift.report.page import write_page
 
         write_page(folder)
     return result
+
+
+def _spare_users_files(out: Path) -> None:
+    """In a sweep's folder these names are ours. Anywhere else, a `report.tex` may be somebody's paper."""
+    for name, sign in _SIGNS.items():
+        if (out / name).is_file() and not (out / Sweep.FILE).exists() and sign not in (out / name).read_bytes():
+            raise UserError(f"{out / name} is not an nlusift report. Give out= another folder; nothing was written.")

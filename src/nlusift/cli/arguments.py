@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from nlusift.errors import UserError
@@ -25,7 +26,8 @@ def parse(command: Callable[..., object], words: Sequence[str]) -> tuple[list[st
             key, value = positional.pop(0), word
         if key in values:
             raise UserError(f"{key} is given twice; give it once.")
-        values[key] = _unquoted(value)
+        # zsh leaves ~ alone after any key, and bash after one with a dot.
+        values[key] = str(Path(value).expanduser()) if value.startswith("~/") else _unquoted(value)
     groups = {key.partition(".")[0] for key in values if "." in key}
     kwargs: dict[str, Any] = {key: value for key, value in values.items() if key.partition(".")[0] not in groups}
     for key, value in values.items():

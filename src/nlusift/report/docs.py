@@ -1,12 +1,11 @@
 """Tables in Markdown documents, kept equal to the published records.
 
 `<!-- table: sparseemb-table2/cpu -->` and `<!-- /table -->`, each on a line of its own, enclose one.
-To refresh them all: `python -m nlusift.report.docs README.md docs/*.md`.
+To refresh them all, and the published `summary.csv` files: `python -m nlusift.report.docs README.md docs/*.md`.
 """
 
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from nlusift.data.atomic import atomic
@@ -16,7 +15,8 @@ from nlusift.report.sweep import analyse
 
 _OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)
 _TABLE = re.compile(
-    r"^(?P<opening><!-- table: (?P<table>[\w-]+)/(?P<scale>\w+)(?: (?P<part>scores|verdicts))? -->\n)"
+    r"^(?P<opening><!-- table: (?P<table>[\w-]+)/(?P<scale>\w+)"
+    r"(?P<parts>(?: (?:scores|differences|pruning|verdicts))*) -->\n)"
     r"(?:(?!<!-- table\b).*\n)*?<!-- /table -->$",
     re.MULTILINE,
 )
@@ -26,9 +26,8 @@ def refreshed(path: Path, experiments: Path = EXPERIMENTS) -> str:
     """A document's text, with each of its tables as the records have it."""
 
     def table(marker: re.Match[str]) -> str:
-        document = analyse(experiments / marker["table"] / "results" / marker["scale"]).document()
-        if marker["part"]:
-            document = replace(document, verdicts=[]) if marker["part"] == "scores" else replace(document, tables=[])
+        report = analyse(experiments / marker["table"] / "results" / marker["scale"])
+        document = report.brief(marker["parts"].split() or ["scores", "verdicts"])
         return f"{marker['opening']}\n{document.markdown()}\n<!-- /table -->"
 
     text = path.read_text(encoding="utf-8")
@@ -48,5 +47,7 @@ if __name__ == "__main__":
     try:
         for name in sys.argv[1:]:
             refresh(Path(name))
+        for summary in EXPERIMENTS.glob("*/results/*/summary.csv"):
+            analyse(summary.parent).write_summary(summary)
     except UserError as error:
         sys.exit(str(error))

@@ -9,6 +9,9 @@ import rich.table
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+WRITTEN_BY = "Written by nlusift report"
+"""In a comment in each of a report's files, so that the next report may replace it."""
+
 
 @dataclass(frozen=True)
 class Line:

@@ -35,6 +35,7 @@ def draw(chart: Chart) -> bytes:
             bars = error if any(error) else None
             placed: dict[str, Any] = {"x": y, "y": x, "xerr": bars} if chart.names else {"x": x, "y": y, "yerr": bars}
             axes.errorbar(**placed, **_MARKS[series.style], label=series.label)
+        axes.locator_params(axis="x", nbins=6)
         if chart.names:
             axes.set_yticks(range(len(chart.names)), chart.names)
             axes.set(xlabel=chart.y_label, ylim=(len(chart.names) - 0.5, -0.5))

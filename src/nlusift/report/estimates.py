@@ -23,6 +23,8 @@ RELATIVE = {"semer_relative": "semer", "defect_rate_relative": "defect_rate"}
 
 LOWER_IS_BETTER = {*scores.LOWER_IS_BETTER, *RELATIVE, *RELATIVE.values(), VOCABULARY}
 
+_SAME_SIZE = 0.05
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -121,9 +123,14 @@ def _add_contrasts(estimates: Sequence[Estimate], groups: Sequence[Group], arms:
 
 
 def _is_control(control: Group, group: Group) -> bool:
-    """Nothing is a control for the baseline, and `frequency` is one only for arms that prune."""
-    prunes = any(run.record.useful_vocab not in (None, 1) for run in group.runs.values())
-    return group.cell.arm != BASELINE and (control.cell.arm != "frequency" or prunes)
+    """Nothing is a control for the baseline, and `frequency` is one only for arms that keep about as many words."""
+    if control.cell.arm != "frequency":
+        return group.cell.arm != BASELINE
+    sizes = (
+        [side.runs[seed].record.useful_vocab or 0 for side in (group, control)]
+        for seed in group.runs.keys() & control.runs.keys()
+    )
+    return all(abs(ours - theirs) < _SAME_SIZE * theirs for ours, theirs in sizes)
 
 
 def _sample(run: Run, test_set: str, metric: str) -> Sample | None:

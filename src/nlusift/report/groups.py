@@ -61,6 +61,8 @@ def group_runs(runs: Iterable[Run]) -> list[Group]:
     for run in sorted(runs, key=lambda run: run.record.seed):
         record = run.record
         settings = dict(_flatten(record.config))
+        if precision := record.config.get("runtime", {}).get("precision"):  # alone in its group, it changes the weights
+            settings["runtime.precision"] = precision
         if "corpus" in record.data_hashes:  # a file edited between two runs is another setting
             settings["data"] = record.data_hashes["corpus"][:8]
         group = gathered.setdefault((record.cell, json.dumps(settings, sort_keys=True)), Group(record.cell, settings))

@@ -11,8 +11,9 @@ from rich.text import Text
 from nlusift.data.atomic import atomic
 from nlusift.data.formats import write_csv
 from nlusift.data.record import COUNTS_FILE
+from nlusift.report import brief
 from nlusift.report.charts import charts
-from nlusift.report.document import Document
+from nlusift.report.document import WRITTEN_BY, Document, Table
 from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
 from nlusift.report.groups import Group, group_runs
 from nlusift.report.paper import papers
@@ -47,12 +48,30 @@ class Report:
 
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
-        title = " at scale ".join(filter(None, [self.runs.table, self.runs.scale])) or "Results"
         tables = [*score_tables(shown), *pruning_table(self.groups)]
+        legend = [*_legend(shown), *_paired_legend(shown)]
+        if any(contrast.difference.detectable for row in shown for contrast in row.contrasts.values()):
+            legend.append("MDE: the smallest effect that these seeds could detect.")
+        return self._document(tables, list(verdict_tables(self.verdicts)), legend)
+
+    def brief(self, parts: Sequence[str]) -> Document:
+        """The short form, for a manual: any of `scores`, `differences`, `pruning` and `verdicts`."""
+        shown = brief.papers_metrics(self.estimates)
+        tables = {
+            "scores": brief.scores(shown),
+            "differences": brief.differences(shown),
+            "pruning": pruning_table(self.groups),
+            "verdicts": brief.verdicts(self.verdicts),
+        }
+        legend = [*_legend(shown), *_paired_legend(shown if "differences" in parts else [])]
+        return self._document([table for part in parts for table in tables[part]], [], legend)
+
+    def _document(self, tables: list[Table], verdicts: list[Table], legend: list[str]) -> Document:
+        title = " at scale ".join(filter(None, [self.runs.table, self.runs.scale])) or "Results"
         problems = [problem.message for problem in self.runs.problems]
         if problems:
             problems.insert(0, f"Incomplete: the figures leave out {len(problems)} of the jobs.")
-        return Document(title, tables, list(verdict_tables(self.verdicts)), problems, [*self._notes(), *_legend(shown)])
+        return Document(title, tables, verdicts, problems, [*self._notes(), *legend])
 
     def __rich__(self) -> Stack:
         written = [Text(f"Wrote {self.out / 'report.html'}, .md, .tex and summary.csv")] if self.out else []
@@ -105,7 +124,10 @@ def report_sweep(folder: Path, out: Path | None = None) -> Report:
     report = analyse(folder, out)
     document = report.document()
     report.write_summary(out / "summary.csv")
-    texts = {"report.md": document.markdown(titled=True), "report.tex": document.latex()}
+    texts = {
+        "report.md": f"{document.markdown(titled=True)}\n<!-- {WRITTEN_BY} -->\n",
+        "report.tex": f"{document.latex()}% {WRITTEN_BY}\n",
+    }
     for name, text in texts.items():
         with atomic(out / name) as draft:
             draft.write_text(text, encoding="utf-8")
@@ -120,11 +142,14 @@ def _legend(rows: Sequence[Estimate]) -> Iterator[str]:
         yield "A relative metric is the change from the baseline (in a vs column, from that control); lower is better."
     if any(row.metric == "intent_acc_any" for row in rows):
         yield "intent_acc is exact match; intent_acc_any accepts any of an utterance's gold intents."
+
+
+def _paired_legend(rows: Sequence[Estimate]) -> Iterator[str]:
     differences = [(row, contrast.difference) for row in rows for contrast in row.contrasts.values()]
     if any(found.seeds > 1 for _, found in differences):
         yield (
             "vs: the paired difference (± its 95% interval over seeds and test utterances). "
-            "*: p < 0.05 after Holm's correction. MDE: the smallest effect that these seeds could detect."
+            "*: p < 0.05 after Holm's correction."
         )
     if any(found.seeds == 1 for _, found in differences):
         yield "With one seed, an interval (±, 95%) covers the test utterances only: seed variation is not covered."

@@ -10,7 +10,7 @@ import jinja2
 
 from nlusift.data.atomic import atomic
 from nlusift.report.charts import Chart
-from nlusift.report.document import Document
+from nlusift.report.document import WRITTEN_BY, Document
 from nlusift.report.tables import gather
 
 _TEMPLATE = Path(__file__).with_name("sweep_page.html")
@@ -23,7 +23,11 @@ def write_sweep_page(document: Document, charts: Sequence[Chart], path: Path) ->
     if path.exists() and content.encode() in path.read_bytes():
         return
     page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
-        document=document, sections=gather(charts, lambda chart: chart.section), picture=_picture, content=content
+        document=document,
+        sections=gather(charts, lambda chart: chart.section),
+        picture=_picture,
+        content=content,
+        written_by=WRITTEN_BY,
     )
     with atomic(path) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -36,8 +36,17 @@ def headline(estimates: Sequence[Estimate]) -> list[Estimate]:
     return [row for row in estimates if (row.group.block, row.metric) in shown]
 
 
+def block_name(rows: Sequence[Estimate]) -> str:
+    return rows[0].group.block + " (stand-in)" * any(row.stand_in for row in rows)
+
+
+def by_metric(rows: Sequence[Estimate]) -> list[Estimate]:
+    return sorted(rows, key=lambda row: _ORDER.index(row.metric) if row.metric in _ORDER else len(_ORDER))
+
+
 def score_tables(estimates: Sequence[Estimate]) -> Iterator[Table]:
-    for block, rows in gather(estimates, lambda row: row.group.block).items():
+    for rows in gather(estimates, lambda row: row.group.block).values():
+        block = block_name(rows)
         for test_set, tested in gather(rows, lambda row: row.test_set).items():
             yield _score_table(block if test_set in ("test", CORPUS) else f"{block}, tested on {test_set}", tested)
 
@@ -47,16 +56,15 @@ def _score_table(title: str, rows: Sequence[Estimate]) -> Table:
     has_paper = any(row.figure is not None for row in rows)
     header = ["", *["paper"] * has_paper, "mean ± sd", "seeds", *(f"vs {arm}" for arm in controls)]
     lines = []
-    ordered = sorted(rows, key=lambda row: _ORDER.index(row.metric) if row.metric in _ORDER else len(_ORDER))
-    for metric, arms in gather(ordered, lambda row: row.metric).items():
+    for metric, arms in gather(by_metric(rows), lambda row: row.metric).items():
         is_corpus = arms[0].test_set == CORPUS
         if not is_corpus:
             reach = [_detectable(arms, arm) for arm in controls]
             lines.append(Line([metric, *[""] * (len(header) - len(reach) - 1), *reach], heading=True))
         for row in arms:
-            ours = _number(row.mean, row) + ("" if row.sd is None else f" ± {100 * row.sd:.2f}")
-            cells = [metric if is_corpus else row.group.label, *[_number(row.figure, row)] * has_paper, ours]
-            lines.append(Line([*cells, str(len(row.by_seed)), *(_contrast(row, arm) for arm in controls)]))
+            ours = mean_text(row)
+            cells = [metric if is_corpus else row.group.label, *[figure_text(row.figure, row)] * has_paper, ours]
+            lines.append(Line([*cells, str(len(row.by_seed)), *(contrast_text(row, arm) for arm in controls)]))
     return Table(title, header, lines)
 
 
@@ -67,7 +75,7 @@ def pruning_table(groups: Sequence[Group]) -> Iterator[Table]:
         found = []
         for group in members:
             details = [run.record.details.get("sparsity", {}) for run in group.runs.values()]
-            if any(own.get("lambda") is not None for own in details):
+            if any(own.get("lambda") for own in details):  # λ = 0 has no rule to meet
                 met = f"{sum(bool(own.get('rule_met')) for own in details)} of {len(details)}"
                 found.append(Line([group.label, *(_range([own.get(key) for own in details]) for key in _PRUNING), met]))
         lines += [Line([block, *[""] * len(_PRUNING), ""], heading=True), *found] if found else []
@@ -75,28 +83,32 @@ def pruning_table(groups: Sequence[Group]) -> Iterator[Table]:
         yield Table("Pruning, least to greatest over the seeds", ["", *_PRUNING.values(), "rule met"], lines)
 
 
-def verdict_tables(verdicts: Iterable[Verdict]) -> Iterator[Table]:
-    for text, judged in gather(verdicts, lambda verdict: verdict.claim.text).items():
-        found = [(verdict.row, verdict) for verdict in judged if verdict.row]
-        all_stand_in = bool(found) and all(row.stand_in for row, _ in found)
-        lines = [] if found else [Line(["", "", "", _outcome(judged[0])])]
+def verdict_tables(verdicts: Sequence[Verdict]) -> Iterator[Table]:
+    judged = [(verdict.row, verdict) for verdict in verdicts if verdict.row]
+    for text, found in gather(judged, lambda pair: pair[1].claim.text).items():
+        all_stand_in = all(row.stand_in for row, _ in found)
+        lines = []
         blocks = gather(found, lambda pair: pair[0].group.block)
         nested = len(blocks) < len(found)
         for block, members in blocks.items():
             block += " (stand-in)" * (members[0][0].stand_in and not all_stand_in)
             lines += [Line([block, "", "", ""], heading=True)] * nested
             for name, (row, verdict) in zip(distinct_names([row for row, _ in members]), members, strict=True):
-                signed = verdict.claim.expect not in ("reaches", "equals")
-                ours = _number(verdict.ours, row, signed) + ("" if verdict.margin is None else _margin(verdict.margin))
-                cells = [
-                    (name or row.metric) if nested else block,
-                    _number(verdict.paper, row, signed),
-                    ours,
-                    _outcome(verdict),
-                ]
-                lines.append(Line(cells))
+                lines.append(Line([(name or row.metric) if nested else block, *verdict_cells(verdict)]))
         title = f"Claim{' (judged on a stand-in)' * all_stand_in}: {text}"
         yield Table(title, ["", "paper", "ours (95%)", "verdict"], lines)
+    if untested := [Line([verdict.claim.text, verdict.outcome]) for verdict in verdicts if not verdict.row]:
+        yield Table("Claims that no run bears on", ["", "verdict"], untested)
+
+
+def verdict_cells(verdict: Verdict) -> list[str]:
+    """The paper's figure, ours, and the outcome."""
+    outcome = ", ".join(filter(None, [verdict.outcome, verdict.reason]))
+    if verdict.row is None:
+        return ["", "", outcome]
+    signed = verdict.claim.expect not in ("reaches", "equals")
+    paper, ours = (figure_text(value, verdict.row, signed) for value in (verdict.paper, verdict.ours))
+    return [paper, ours + ("" if verdict.margin is None else _margin(verdict.margin)), outcome]
 
 
 def distinct_names(rows: Sequence[Estimate]) -> list[str]:
@@ -106,11 +118,11 @@ def distinct_names(rows: Sequence[Estimate]) -> list[str]:
     return [", ".join(itertools.compress(own, differs)) for own in parts]
 
 
-def _outcome(verdict: Verdict) -> str:
-    return ", ".join(filter(None, [verdict.outcome, verdict.reason]))
+def mean_text(row: Estimate) -> str:
+    return figure_text(row.mean, row) + ("" if row.sd is None else f" ± {100 * row.sd:.2f}")
 
 
-def _number(value: float | None, row: Estimate, signed: bool = False) -> str:
+def figure_text(value: float | None, row: Estimate, signed: bool = False) -> str:
     if value is None:
         return ""
     if row.test_set == CORPUS:
@@ -122,13 +134,13 @@ def _margin(margin: float) -> str:
     return f" (±{100 * margin:.2f})"
 
 
-def _contrast(row: Estimate, arm: str) -> str:
+def contrast_text(row: Estimate, arm: str) -> str:
     contrast = row.contrasts.get(arm)
     if contrast is None:
         return ""
     found = contrast.difference
     fewer = f" [{found.seeds}]" if found.seeds < len(row.by_seed) else ""
-    return "*" * contrast.significant + _number(found.mean, row, signed=True) + _margin(found.margin) + fewer
+    return "*" * contrast.significant + figure_text(found.mean, row, signed=True) + _margin(found.margin) + fewer
 
 
 def _detectable(rows: Sequence[Estimate], arm: str) -> str:
