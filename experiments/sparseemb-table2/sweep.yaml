@@ -14,6 +14,7 @@ scales:
   paper:
     notes:
       - The batch size, peak rate and length of training are those of the authors' code; the rate falls linearly.
+      - Phase 2 is a few epochs; the paper does not say how long its own was.
     sweeps:
       - >-
         dataset=atis,snips model=att_birnn model.joint=true,false

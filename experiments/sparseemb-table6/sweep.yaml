@@ -11,6 +11,7 @@ scales:
   paper:
     notes:
       - The batch size, peak rate and length of training are those of the authors' code; the rate falls linearly.
+      - Phase 2 is a few epochs; the paper does not say how long its own was.
     sweeps:
       - >-
         dataset=atis,snips dataset.shifted=true model=att_birnn sparsity=none,sanitize,unknown_vector seed=range(5)

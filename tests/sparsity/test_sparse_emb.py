@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import tiny
 import torch
@@ -72,6 +74,26 @@ def test_the_papers_choice_moves_only_the_embedding(task, solver):
     assert all(torch.equal(before[name], after[name]) for name in before if name != "embedding.weight")
     assert sum(result.norms[word] for word in tiny.FILLER) < 0.3 * sum(filler_norms(task.network))
     assert not after["embedding.weight"][0].any()
+
+
+@pytest.mark.parametrize("solver", ["dual_averaging", "smoothed"])
+def test_an_interrupted_phase_2_resumes_to_the_same_weights(task, tmp_path, solver):
+    def interrupted_fit(name, inputs, build, train, schedule, recipe):
+        steps = iter(range(50))
+
+        def augment(batch):
+            if next(steps, None) is None:
+                raise InterruptedError
+            return recipe.augment(batch)
+
+        options = {"runtime": tiny.QUIET, "scratch": tmp_path}
+        with pytest.raises(InterruptedError):
+            fit(build, train, VALID, schedule, 0, recipe=replace(recipe, augment=augment), **options)
+        assert any(tmp_path.iterdir())
+        return fit(build, train, VALID, schedule, 0, recipe=recipe, **options)[0]
+
+    settings = method(lam=0.01, phase2={"solver": solver})
+    assert settings.apply(replace(task, fit=interrupted_fit)).norms == settings.apply(task).norms
 
 
 def test_dual_averaging_finds_the_group_lassos_known_solution(task):

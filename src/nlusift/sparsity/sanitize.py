@@ -26,7 +26,8 @@ def sanitize(task: Task, settings: SanitizeSettings) -> Sparsified:
         predicted = [replace(guess, slots=row.slots) for row, guess in zip(task.train, predicted, strict=True)]
     rows = [sanitized(row, guess, useful) for row, guess in zip(task.train, predicted, strict=True)]
     details = {**found.details, "cases": dict(Counter(row.extra["sanitized"] for row in rows))}
-    return replace(found, network=plain_fit(rows), details=details, sanitized=rows)
+    final = plain_fit(rows)  # it also knows the words of the rows and values that were spared
+    return replace(found, network=final, useful=final.vocabulary, details=details, sanitized=rows)
 
 
 def sanitized(row: Utterance, predicted: Utterance, useful: Container[str]) -> Utterance:

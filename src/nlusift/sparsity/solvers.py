@@ -68,6 +68,15 @@ class GroupDualAveraging(torch.optim.Adam):
             torch.mul(self.z, -kept / self._stiffness(self.squares), out=weight)
         return loss
 
+    def state_dict(self) -> dict[str, Any]:
+        return {**super().state_dict(), "rows": (self.z, self.squares, self.steps, self.damping)}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        super().load_state_dict(state_dict)
+        z, squares, self.steps, self.damping = state_dict["rows"]
+        self.z.copy_(z)
+        self.squares.copy_(squares)
+
     def _stiffness(self, squares: Tensor) -> Tensor:
         """The inverse of a row's step size."""
         return (self.damping + squares.sqrt()) / self.row_step
