@@ -29,7 +29,7 @@ VERSIONS = {"fit": 1, "mine": 1, "attribute": 1, "select": 1, "retrain": 1, "spa
 """Raise a stage's number when its code changes its result."""
 
 SUMMARY_FILE = "summary.json"
-"""What a stage adds to the record: any of `curve`, `details`, `notes`, `metrics`, `valid_metrics`, `useful_vocab`."""
+"""What a stage adds to the record: any of `curves`, `details`, `notes`, `metrics`, `valid_metrics`, `useful_vocab`."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,9 @@ def execute(
             _timing_file(job, name).write_text(str(stage.seconds))
         files |= {path.name: path for path in stage.path.iterdir()}
         summary = json.loads(files.pop(SUMMARY_FILE).read_bytes())
-        for epoch in summary.pop("curve", ()):
-            on_epoch(name, epoch)
+        for fit, curve in summary.pop("curves", {}).items():
+            for epoch in curve:
+                on_epoch(fit, epoch)
         outcome.details |= summary.pop("details", {})
         outcome.notes += summary.pop("notes", ())
         vars(outcome).update(summary)
