@@ -1,7 +1,6 @@
 """The work of each stage in `pipeline`. A stage fills `out`, and returns what it adds to the record."""
 
 import json
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -29,17 +28,18 @@ from nlusift.selection.select import select_rows
 from nlusift.sparsity.task import Sparsified, Task
 from nlusift.sparsity.vocabulary import ranked_vocabulary
 from nlusift.study import traffic
-from nlusift.study.pipeline import SUMMARY_FILE, VERSIONS, Job
+from nlusift.study.pipeline import VERSIONS, Job
 
 Summary = dict[str, Any]
 
+_CURVE_FILE = "curve.json"
 _MINED_FILE = "mined.jsonl"
 _PICKS_FILE = "picks.jsonl"
 _VOCABULARY_FILE = "vocabulary.csv"
 
 
 def fit(job: Job, out: Path, scratch: Path) -> Summary:
-    return _fit_afresh(job, job.data.base, out, scratch)
+    return _fit_afresh(job, "fit", job.data.base, out, scratch)
 
 
 def mine(job: Job, out: Path, scratch: Path) -> Summary:
@@ -81,13 +81,13 @@ def select(job: Job, out: Path, scratch: Path) -> Summary:
 def retrain(job: Job, out: Path, scratch: Path) -> Summary:
     train = _training_rows(job)
     if len(train) == len(job.data.base):
-        shutil.copytree(job.done["fit"], out, dirs_exist_ok=True)
-        return dict(json.loads((out / SUMMARY_FILE).read_bytes()))
-    return _fit_afresh(job, train, out, scratch)
+        return {}  # with no picks, the base model stands
+    return _fit_afresh(job, "retrain", train, out, scratch)
 
 
 def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
     parent = job.keys.get("retrain", job.keys["fit"])
+    curves: dict[str, training.Curve] = {}
 
     def cached_fit(
         name: str,
@@ -98,10 +98,12 @@ def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
         recipe: Recipe | None = None,
     ) -> Recurrent:
         def compute(out: Path, scratch: Path) -> None:
-            _train(job, name, build, train, schedule, recipe, out, scratch)
+            _, curve = _train(job, name, build, train, schedule, recipe, out, scratch)
+            (out / _CURVE_FILE).write_text(json.dumps(curve), encoding="utf-8")
 
         inputs = {**inputs, "parent": parent, "train": fingerprint(train), "schedule": schedule}
         stage = job.store.stage(job.store.key(name, VERSIONS["sparsify"], inputs), compute)
+        curves[f"{len(curves) + 1}-{name}"] = json.loads((stage.path / _CURVE_FILE).read_bytes())
         return _recurrent(checkpoint.load(stage.path, job.config.runtime))
 
     task = Task(_recurrent(_model(job)), _training_rows(job), cached_fit)
@@ -111,9 +113,13 @@ def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
     if result.sanitized is not None:
         write_utterances(result.sanitized, out / "sanitized.jsonl")
     if result.useful is None:
-        return {}
+        return {"curves": curves}
     sizes = {"useful_words": len(result.useful), "words": len(task.counts)}
-    return {"useful_vocab": len(result.useful) / len(task.counts), "details": {"sparsity": {**result.details, **sizes}}}
+    return {
+        "curves": curves,
+        "useful_vocab": len(result.useful) / len(task.counts),
+        "details": {"sparsity": {**result.details, **sizes}},
+    }
 
 
 def evaluate(job: Job, out: Path, scratch: Path) -> Summary:
@@ -147,12 +153,12 @@ def _scores(model: Network, gold: Sequence[Utterance], counts: pl.DataFrame) -> 
     return {name: score(name, counts) for name in names}
 
 
-def _fit_afresh(job: Job, train: Sequence[Utterance], out: Path, scratch: Path) -> Summary:
+def _fit_afresh(job: Job, name: str, train: Sequence[Utterance], out: Path, scratch: Path) -> Summary:
     settings = job.config.model
-    network, curve = _train(job, "fit", lambda: settings.build(train), train, settings, None, out, scratch)
+    network, curve = _train(job, name, lambda: settings.build(train), train, settings, None, out, scratch)
     if isinstance(network, Recurrent):
         write_csv(ranked_vocabulary(train, Sparsified(network)), out / _VOCABULARY_FILE)
-    return {"curve": curve}
+    return {"curves": {name: curve}}
 
 
 def _train(
