@@ -17,14 +17,14 @@ ERRORS = [Utterance("uma forecast new delhi", "play", "music"), Utterance("play 
 RIGHT = Utterance("pause jazz", "pause", "music")
 
 
-def trained(name, folder):
-    settings = tiny.settings(name, folder, max_length=8, lr=5e-3)
+def trained(name, folder, max_length=8):
+    settings = tiny.settings(name, folder, max_length=max_length, lr=5e-3)
     return fit(lambda: settings.build(TRAIN), TRAIN, TRAIN[:20], settings, seed=0, runtime=tiny.QUIET)[0]
 
 
 @pytest.fixture(scope="module")
 def classifier(tmp_path_factory):
-    return trained("classifier", tmp_path_factory.mktemp("encoder"))
+    return trained("classifier", tmp_path_factory.mktemp("encoder"), max_length=16)
 
 
 def test_attributions_equal_stock_captums_on_the_stock_model(classifier):
