@@ -33,18 +33,18 @@ def attribute(network: Network, rows: Sequence[Utterance], settings: Attribution
     if unknown := gold.count(None):
         log.warning("%d of %d rows cannot be explained: the model lacks their %s.", unknown, len(rows), network.target)
     predicted = network.class_probabilities([row.text for row in rows]).argmax(axis=1).tolist()
-    todo = [
+    wanted = [
         (row, true, guess)
         for row, (true, guess) in enumerate(zip(gold, predicted, strict=True))
         if true is not None and (true != guess or settings.rows == "all")
     ]
-    if not todo:
+    if not wanted:
         return []
-    encoded = network.encode([rows[row].text for row, _, _ in todo])
-    paths = list(dict.fromkeys((i, target) for i, (_, *targets) in enumerate(todo) for target in targets))
+    encoded = network.encode([rows[row].text for row, _, _ in wanted])
+    paths = list(dict.fromkeys((i, target) for i, (_, *targets) in enumerate(wanted) for target in targets))
     done = dict(zip(paths, integrate(network, [(encoded[i], target) for i, target in paths], settings), strict=True))
     attributed = []
-    for i, (row, true, guess) in enumerate(todo):
+    for i, (row, true, guess) in enumerate(wanted):
         both = done[i, true], done[i, guess]
         by_word = (_word_scores(encoded[i], integral.scores, settings) for integral in both)
         words = tuple(AttributedWord(*span, *pair) for span, *pair in zip(encoded[i].spans, *by_word, strict=True))
