@@ -54,10 +54,5 @@ class DatasetSettings(Settings, ABC):
         """Whether the corpus brings a pool, so that there is one even when all of `train` is the base set."""
         return False
 
-    @property
-    def may_have_slots(self) -> bool:
-        """False where it is known, before loading, that no row has a slot."""
-        return True
-
     @abstractmethod
     def load(self) -> Corpus: ...

@@ -11,6 +11,10 @@ from nlusift.errors import UserError
 
 FORMAT_VERSION = 1
 
+MINED_FILE = "mined.jsonl"
+PICKS_FILE = "picks.jsonl"
+SANITIZED_FILE = "sanitized.jsonl"
+VOCABULARY_FILE = "vocabulary.csv"
 COUNTS_FILE = "counts.parquet"
 """Beside `result.json`: `metrics.counts.count_rows` of every test set, under a `test_set` column. It holds no text."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nlusift.data.formats import read_csv, read_utterances
-from nlusift.data.record import Record
+from nlusift.data.record import VOCABULARY_FILE, Record
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.data.words import is_word, token_spans, vocabulary_form
 from nlusift.errors import UserError
@@ -46,7 +46,7 @@ class Side:
         counts = count_rows(gold, predicted)
         kinds = list(_ERRORS)[: 2 if "slot_f1" in record.metrics.get(test_set, {}) else 1]
         errors = {kind: set((counts[_ERRORS[kind]] == 0).arg_true()) for kind in kinds}
-        return cls(name, folder, record, gold, predicted, errors, _read_vocabulary(folder / "vocabulary.csv"))
+        return cls(name, folder, record, gold, predicted, errors, _read_vocabulary(folder / VOCABULARY_FILE))
 
     def marked(self, text: str) -> str:
         """The text with its pruned words in [brackets] and its unknown words in {braces}."""

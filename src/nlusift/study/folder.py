@@ -10,13 +10,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from nlusift.data.atomic import atomic
-from nlusift.data.record import COUNTS_FILE, Record
+from nlusift.data.attributed import ATTRIBUTIONS_FILE
+from nlusift.data.record import COUNTS_FILE, MINED_FILE, PICKS_FILE, SANITIZED_FILE, VOCABULARY_FILE, Record
+from nlusift.data.word_scores import SCORES_FILE
 from nlusift.errors import UserError
 
 _PAGE = "index.html"
 _OUTPUTS = (
     *(Record.FILE, COUNTS_FILE, _PAGE, "model", "predictions"),
-    *("attributions.jsonl", "word_scores.csv", "picks.jsonl", "vocabulary.csv", "sanitized.jsonl"),
+    *(ATTRIBUTIONS_FILE, SCORES_FILE, PICKS_FILE, VOCABULARY_FILE, SANITIZED_FILE, MINED_FILE),
 )
 
 

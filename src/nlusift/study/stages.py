@@ -14,7 +14,7 @@ from nlusift.data.corpus import TRAFFIC
 from nlusift.data.formats import read_utterances, write_csv, write_utterances
 from nlusift.data.formats.records import record_of
 from nlusift.data.predictor import count_explainable
-from nlusift.data.record import COUNTS_FILE
+from nlusift.data.record import COUNTS_FILE, MINED_FILE, PICKS_FILE, SANITIZED_FILE, VOCABULARY_FILE
 from nlusift.data.utterance import Utterance, fingerprint
 from nlusift.metrics.counts import INTENT_SEPARATOR, count_rows
 from nlusift.metrics.scores import applicable, score
@@ -33,9 +33,6 @@ from nlusift.study.pipeline import VERSIONS, Job
 Summary = dict[str, Any]
 
 _CURVE_FILE = "curve.json"
-_MINED_FILE = "mined.jsonl"
-_PICKS_FILE = "picks.jsonl"
-_VOCABULARY_FILE = "vocabulary.csv"
 
 
 def fit(job: Job, out: Path, scratch: Path) -> Summary:
@@ -44,7 +41,7 @@ def fit(job: Job, out: Path, scratch: Path) -> Summary:
 
 def mine(job: Job, out: Path, scratch: Path) -> Summary:
     pool = traffic.mined_pool(_model(job), job.data.pool, job.config.seed, scratch)
-    write_utterances(pool, out / _MINED_FILE)
+    write_utterances(pool, out / MINED_FILE)
     return {"details": {"mining": json.loads((scratch / traffic.MINING_FILE).read_bytes())}}
 
 
@@ -58,7 +55,7 @@ def select(job: Job, out: Path, scratch: Path) -> Summary:
     config, model = job.config, _model(job)
     pool = job.data.pool
     if "mine" in job.done:
-        pool = _read(job.done["mine"] / _MINED_FILE)
+        pool = _read(job.done["mine"] / MINED_FILE)
     attributed = read_attributions(job.done["attribute"] / ATTRIBUTIONS_FILE) if "attribute" in job.done else None
     n = config.budget or len(pool)
     picks = select_rows(
@@ -69,7 +66,7 @@ def select(job: Job, out: Path, scratch: Path) -> Summary:
         guesses = model.predict([row.text for row in picked])
         picked = [replace(row, slots=guess.slots) for row, guess in zip(picked, guesses, strict=True)]
         notes.append("The pool marks no slots, so the picks' slots are model-labelled.")
-    write_utterances(picked, out / _PICKS_FILE)
+    write_utterances(picked, out / PICKS_FILE)
     if attributed == []:
         notes.append(f"With seed {config.seed} there are no validation errors to go on, so nothing was picked.")
     elif len(picks) < n:
@@ -109,9 +106,9 @@ def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
     task = Task(_recurrent(_model(job)), _training_rows(job), cached_fit)
     result = job.config.sparsity.apply(task)
     checkpoint.save(result.network, job.config.model, out / "model")
-    write_csv(ranked_vocabulary(task.train, result), out / _VOCABULARY_FILE)
+    write_csv(ranked_vocabulary(task.train, result), out / VOCABULARY_FILE)
     if result.sanitized is not None:
-        write_utterances(result.sanitized, out / "sanitized.jsonl")
+        write_utterances(result.sanitized, out / SANITIZED_FILE)
     if result.useful is None:
         return {"curves": curves}
     sizes = {"useful_words": len(result.useful), "words": len(task.counts)}
@@ -157,7 +154,7 @@ def _fit_afresh(job: Job, name: str, train: Sequence[Utterance], out: Path, scra
     settings = job.config.model
     network, curve = _train(job, name, lambda: settings.build(train), train, settings, None, out, scratch)
     if isinstance(network, Recurrent):
-        write_csv(ranked_vocabulary(train, Sparsified(network)), out / _VOCABULARY_FILE)
+        write_csv(ranked_vocabulary(train, Sparsified(network)), out / VOCABULARY_FILE)
     return {"curves": {name: curve}}
 
 
@@ -199,7 +196,7 @@ def _recurrent(network: Network) -> Recurrent:
 
 
 def _training_rows(job: Job) -> list[Utterance]:
-    return [*job.data.base, *(_read(job.done["select"] / _PICKS_FILE) if "select" in job.done else ())]
+    return [*job.data.base, *(_read(job.done["select"] / PICKS_FILE) if "select" in job.done else ())]
 
 
 def _read(path: Path) -> list[Utterance]:

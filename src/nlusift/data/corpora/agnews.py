@@ -22,10 +22,6 @@ BASE_SIZE = 32_768
 class AgNewsSettings(DatasetSettings):
     name: str = "agnews"
 
-    @property
-    def may_have_slots(self) -> bool:
-        return False
-
     def load(self) -> Corpus:
         return _corpus(_official("train"), _official("test"))
 

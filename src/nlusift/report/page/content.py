@@ -10,7 +10,7 @@ from nlusift.data.attributed import ATTRIBUTIONS_FILE, Attributed, read_attribut
 from nlusift.data.formats import read_csv, read_utterances
 from nlusift.data.formats.columns import Found
 from nlusift.data.formats.records import utterance_of
-from nlusift.data.record import Record
+from nlusift.data.record import PICKS_FILE, VOCABULARY_FILE, Record
 from nlusift.data.utterance import Utterance
 from nlusift.data.word_scores import SCORES_FILE, WordScores, read_word_scores
 from nlusift.data.words import fold, token_spans
@@ -46,10 +46,10 @@ def content(folder: Path, record: Record | None) -> dict[str, Rows]:
             }
             for (name, true, guess), rows in confusions.most_common()
         ]
-    if (path := folder / "picks.jsonl").exists():
+    if (path := folder / PICKS_FILE).exists():
         picks = read_utterances(path, labelled=False)
         tabs["picks"] = list(map(_pick, itertools.count(1), picks, reasons_of(picks)))
-    if (path := folder / "vocabulary.csv").exists():
+    if (path := folder / VOCABULARY_FILE).exists():
         tabs["vocabulary"] = [
             {"rank": rank, "word": word, "norm": norm and float(norm), "count": int(times), "kept": useful != "false"}
             for rank, (word, norm, times, useful) in enumerate(

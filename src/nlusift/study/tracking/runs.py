@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nlusift.data.record import Record
+from nlusift.data.record import PICKS_FILE, Record
+from nlusift.data.word_scores import SCORES_FILE
 from nlusift.errors import UserError
 from nlusift.study.config import flatten
 from nlusift.study.jobs import Job, digest
@@ -112,9 +113,9 @@ def _tables(folder: Path) -> dict[str, list[dict[str, Any]]]:
         for row in _rows(path)
         if (predicted := row["predicted"].get("intent")) != row.get("intent")
     )
-    scores = folder / "word_scores.csv"
+    scores = folder / SCORES_FILE
     return {
-        "picks": list(itertools.islice(_rows(folder / "picks.jsonl"), MAX_TABLE_ROWS)),
+        "picks": list(itertools.islice(_rows(folder / PICKS_FILE), MAX_TABLE_ROWS)),
         "errors": list(itertools.islice(errors, MAX_TABLE_ROWS)),
         "word_scores": [
             {**row, "score": float(row["score"])} for row in read_csv(scores).head(MAX_TABLE_ROWS).to_dicts()
