@@ -3,9 +3,10 @@ _target_: nlusift.models.settings.IcNerSettings
 name: ic_ner
 encoder: sentence-transformers/all-MiniLM-L6-v2
 max_length: 128
-epochs: null  # null: as many as make steps + steps_per_intent × intents, up to max_epochs
+epochs: null  # null: as many as make steps + steps_per_intent × intents, within the two bounds
 steps: 600
 steps_per_intent: 10
+min_epochs: 4
 max_epochs: 100
 patience: 3
 batch_size: 32

@@ -74,3 +74,15 @@ def test_mixed_precision_trains_and_keeps_fp32_weights(tmp_path, name):
     network, curve = train(settings, runtime=RuntimeSettings(device="cpu", precision="bf16", progress=False))
     assert curve[-1]["loss"] < curve[0]["loss"]
     assert {p.dtype for p in network.parameters()} == {torch.float32}
+
+
+def test_training_on_the_used_rows_of_the_table_gives_the_weights_of_training_on_all(tmp_path, monkeypatch):
+    settings = tiny.settings("classifier", tmp_path, steps=20)
+    rows = [row for row in tiny.rows(60) if row.intent != "wake"]
+
+    def weights():
+        return fit(lambda: settings.build(rows), rows, tiny.rows(8, 1), settings, 0, runtime=tiny.QUIET)[0].state_dict()
+
+    compact = weights()
+    monkeypatch.delattr("nlusift.models.transformer.Transformer.limited_to")
+    torch.testing.assert_close(compact, weights(), atol=1e-4, rtol=0)

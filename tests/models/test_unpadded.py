@@ -3,6 +3,7 @@ import tiny
 import torch
 
 from nlusift.models.batch import Batch
+from nlusift.models.dropout import Dropout
 
 TEXTS = ["play jazz", "uma umb forecast new delhi umc", "wake", "pause hard rock umd"]
 
@@ -41,3 +42,24 @@ def test_another_architecture_gives_its_stock_probabilities(tmp_path):
     padded = network.tokenizer.stock(TEXTS, padding=True, return_tensors="pt")
     stock = network.stock(padded["input_ids"], attention_mask=padded["attention_mask"]).logits.softmax(dim=1)
     torch.testing.assert_close(torch.from_numpy(network.class_probabilities(TEXTS)), stock)
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert"])
+def test_a_training_batch_of_several_grids_gives_the_stock_logits(tmp_path, kind):
+    network = tiny.settings("classifier", tmp_path, kind=kind).build(tiny.rows(40)).train()
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+    texts = [row.text for row in tiny.rows(150)]
+    batch = Batch.pack(network.encode(texts), tagged=False)
+    assert len(batch.ids) > 1000
+    padded = network.tokenizer.stock(texts, padding=True, return_tensors="pt")
+    stock = network.stock(padded["input_ids"], attention_mask=padded["attention_mask"]).logits
+    torch.testing.assert_close(network(network.table(batch.ids), batch).intents, stock)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.2)(torch.ones(100_000))
+    assert dropped.unique().tolist() == [0, 1.25]
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)

@@ -50,7 +50,18 @@ def fit(
     network = build()
     loader = Loader(network, train, schedule, seed, lambda: module.current_epoch)
     module: Module = Module(network, valid, schedule, recipe or Recipe(), seed, loader.passes)
-    resume = scratch / "epoch.ckpt" if scratch else None
+    with network.limited_to([*loader.encoded, *network.encode([row.text for row in valid])]):
+        _run(module, loader, runtime, device, scratch / "epoch.ckpt" if scratch else None, name)
+        if not math.isfinite(module.curve[-1]["loss"]):
+            raise UserError(f"Training diverged: the loss is {module.curve[-1]['loss']}. Lower the learning rate.")
+        if module.best is not None:
+            network.load_state_dict(module.best)
+    return network.to(device).eval(), module.curve
+
+
+def _run(
+    module: Module, loader: Loader, runtime: RuntimeSettings, device: torch.device, resume: Path | None, name: str
+) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         trainer = Trainer(
@@ -75,11 +86,6 @@ def fit(
             raise KeyboardInterrupt from None
     if trainer.received_sigterm:
         raise SystemExit(128 + signal.SIGTERM)
-    if not math.isfinite(module.curve[-1]["loss"]):
-        raise UserError(f"Training diverged: the loss is {module.curve[-1]['loss']}. Lower the learning rate.")
-    if module.best is not None:
-        network.load_state_dict(module.best)
-    return network.to(device).eval(), module.curve
 
 
 class _SaveEachEpoch(Checkpoint):

@@ -14,6 +14,7 @@ from nlusift.data.utterance import Utterance
 from nlusift.models import unpadded
 from nlusift.models.batch import Batch
 from nlusift.models.card import Card
+from nlusift.models.dropout import Dropout
 from nlusift.models.labels import Labels
 from nlusift.models.network import Logits
 from nlusift.models.pretrained import load_weights, locate
@@ -27,7 +28,7 @@ _NEVER = -1e4
 
 def _head(settings: IcNerSettings, size: int, labels: int) -> nn.Module:
     return nn.Sequential(
-        nn.Dropout(settings.dropout),
+        Dropout(settings.dropout),
         nn.Linear(size, settings.head_size),
         nn.GELU(),
         nn.Linear(settings.head_size, labels),
@@ -37,18 +38,23 @@ def _head(settings: IcNerSettings, size: int, labels: int) -> nn.Module:
 class RoutedHeads(nn.Module):
     """A head for each domain, answering in the columns of all domains' labels."""
 
+    own: Tensor
+
     def __init__(self, settings: IcNerSettings, size: int, labels: list[str], own: list[list[str]]) -> None:
         super().__init__()
-        self.width = len(labels)
-        self.columns = [[labels.index(label) for label in domain] for domain in own]
+        # [domains, labels]. A domain's labels come in the order of all labels.
+        self.register_buffer("own", torch.tensor([[label in d for label in labels] for d in own]), persistent=False)
         self.heads = nn.ModuleList(_head(settings, size, len(domain)) for domain in own)
 
     def forward(self, states: Tensor, routes: Tensor) -> Tensor:
-        logits = torch.full((len(states), self.width), _NEVER, device=states.device)
-        for route in routes.unique().tolist():
-            rows = (routes == route).nonzero()
-            logits[rows, self.columns[route]] = self.heads[route](states[rows[:, 0]]).float()
-        return logits
+        logits = torch.full((len(states), self.own.shape[1]), _NEVER, device=states.device)
+        if not len(states):
+            return logits
+        order = routes.argsort(stable=True)
+        parts = states.index_select(0, order).split(routes.bincount().tolist())
+        answers = [head(part).flatten() for head, part in zip(self.heads, parts, strict=False) if len(part)]
+        rows, columns = self.own[routes[order]].nonzero(as_tuple=True)
+        return logits.index_put_((order[rows], columns), torch.cat(answers).float())
 
 
 class IcNer(Transformer):

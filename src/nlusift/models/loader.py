@@ -42,6 +42,7 @@ class Loader:
         random = np.random.default_rng([self.seed, self.epoch()])
         for _ in range(self.passes):
             for rows in self._one_pass(random):
+                rows.sort(key=lambda row: self.encoded[row].width)  # attention pads neighbours to one width
                 batch = Batch.pack([self.encoded[row] for row in rows], tagged=self.tags is not None)
                 batch.intents = self.intents[rows]
                 batch.domains = None if self.domains is None else self.domains[rows]

@@ -1,7 +1,8 @@
 """What every network offers: logits from embeddings, and predictions from texts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -55,6 +56,10 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
+
+    def limited_to(self, rows: Iterable[Encoded]) -> AbstractContextManager[None]:
+        """A context in which the network reads nothing but these rows, and may train the faster for it."""
+        return nullcontext()
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         """The optimiser's groups. Biases and norms never decay."""

@@ -66,10 +66,12 @@ class PieceTokenizer:
         self.frame = (special.index(0), special[::-1].index(0))
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        pieces = self.stock(
-            list(texts), return_offsets_mapping=True, return_attention_mask=False, return_token_type_ids=False
-        )
+        backend = self.stock.backend_tokenizer
+        backend.no_padding()
+        backend.no_truncation()
         return [
-            Encoded.windowed(text, ids or [self.stock.unk_token_id], offsets or [NOWHERE], self.limit, self.frame)
-            for text, ids, offsets in zip(texts, pieces["input_ids"], pieces["offset_mapping"], strict=True)
+            Encoded.windowed(
+                text, row.ids or [self.stock.unk_token_id], row.offsets or [NOWHERE], self.limit, self.frame
+            )
+            for text, row in zip(texts, backend.encode_batch(list(texts)), strict=True)
         ]

@@ -15,6 +15,7 @@ from nlusift.data.utterance import Utterance
 from nlusift.data.words import BLANK, token_spans, vocabulary_form
 from nlusift.models.batch import Batch
 from nlusift.models.card import Card
+from nlusift.models.dropout import Dropout
 from nlusift.models.encoding import NOWHERE, Encoded
 from nlusift.models.labels import Labels
 from nlusift.models.network import Logits, Network
@@ -59,6 +60,7 @@ class Recurrent(Network, ABC):
         self.rows = {word: row for row, word in enumerate(vocabulary, start=UNKNOWN + 1)}
         self.embedding = nn.Embedding(len(vocabulary) + 1, settings.embedding_size)
         self.lstm = nn.LSTM(settings.embedding_size, settings.hidden_size, batch_first=True, bidirectional=True)
+        self.dropout = Dropout(settings.dropout)
         self.add_heads(2 * settings.hidden_size)
         self._initialise()
 
@@ -116,18 +118,13 @@ class Recurrent(Network, ABC):
     def forward(self, embedded: Tensor, batch: Batch) -> Logits:
         width = batch.widths[0]
         assert set(batch.widths) == {width}
-        states, (hidden, cell) = self.lstm(self._dropout(embedded).view(len(batch.widths), width, -1))
-        states = self._dropout(states)
+        states, (hidden, cell) = self.lstm(self.dropout(embedded).view(len(batch.widths), width, -1))
+        states = self.dropout(states)
         summary = torch.cat([*cell, *hidden], dim=1)[:, None]
         intents, tags = self.heads(
             states, summary, None if batch.anchors is None else states[:, : width - batch.suffix]
         )
         return Logits(batch.by_utterance(intents), None if tags is None else tags.flatten(0, 1)[batch.anchors])
-
-    def _dropout(self, values: Tensor) -> Tensor:
-        """As `nn.Dropout`, whose Bernoulli draws take a tenth of a step on a CPU."""
-        rate = self.settings.dropout
-        return values * torch.rand_like(values).ge_(rate).div_(1 - rate) if self.training else values
 
     @torch.no_grad()
     def _initialise(self) -> None:

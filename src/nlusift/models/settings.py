@@ -28,9 +28,10 @@ class RuntimeSettings(Settings):
 
 class Schedule(Settings):
     epochs: PositiveInt | None = None
-    """Passes over the training rows. By default, as many as make the steps below, up to `max_epochs`."""
+    """Passes over the training rows. By default, as many as make the steps below, within the two bounds."""
     steps: NonNegativeInt = 0
     steps_per_intent: NonNegativeInt = 0
+    min_epochs: PositiveInt = 1
     max_epochs: PositiveInt = 100
     batch_size: PositiveInt
     lr: PositiveFloat
@@ -43,11 +44,11 @@ class Schedule(Settings):
 
     def passes(self, batches: int, intents: int) -> int:
         steps = self.steps + self.steps_per_intent * intents
-        return self.epochs or min(max(math.ceil(steps / batches), 1), self.max_epochs)
+        return self.epochs or min(max(math.ceil(steps / batches), self.min_epochs), self.max_epochs)
 
     def shortened(self, share: float) -> "Schedule":
         values = self.model_dump(include=set(Schedule.model_fields))
-        lengths = ("epochs", "steps", "steps_per_intent", "max_epochs")
+        lengths = ("epochs", "steps", "steps_per_intent", "min_epochs", "max_epochs")
         return Schedule(**values | {name: math.ceil(share * values[name]) for name in lengths if values[name]})
 
 

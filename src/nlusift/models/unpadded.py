@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from nlusift.models.batch import Batch
+from nlusift.models.packed_attention import PackedAttention
 
 _ROBERTA_KIND = ("roberta", "xlm-roberta", "camembert")
 
@@ -19,7 +19,7 @@ class _Layer(NamedTuple):
     query: nn.Module
     key: nn.Module
     value: nn.Module
-    attention_dropout: float
+    attention_dropout: nn.Dropout
     after_attention: Callable[[Tensor, Tensor], Tensor]
     """From the attention's context and the layer's input to the layer's output."""
 
@@ -40,32 +40,15 @@ def encode(encoder: Any, embedded: Tensor, batch: Batch, *, first_only: bool) ->
     """
     widths = torch.tensor(batch.widths, device=embedded.device)
     starts = widths.cumsum(0) - widths
-    columns = torch.arange(max(batch.widths), device=embedded.device)
-    real = columns < widths[:, None]  # [windows, widest]
-    places = real.flatten().nonzero().squeeze(1)  # [pieces]: each piece's cell in that grid
-    ragged = len(places) < real.numel()
-    heads = encoder.config.num_attention_heads
-
-    def split_heads(states: Tensor) -> Tensor:  # [pieces, size] -> [windows, heads, widest, size / heads]
-        grid = states.new_zeros(real.numel(), states.shape[1]).index_copy(0, places, states) if ragged else states
-        return grid.view(*real.shape, heads, -1).transpose(1, 2)
-
-    first_position = encoder.config.pad_token_id + 1 if encoder.config.model_type in _ROBERTA_KIND else 0
-    positions = places % len(columns) + first_position
+    positions = torch.arange(len(embedded), device=embedded.device) - starts.repeat_interleave(widths)
+    positions += encoder.config.pad_token_id + 1 if encoder.config.model_type in _ROBERTA_KIND else 0
+    attend = PackedAttention(widths, encoder.config.num_attention_heads)
     states = encoder.embeddings(input_ids=None, inputs_embeds=embedded[None], position_ids=positions[None])[0]
     layers = _layers(encoder)
     for layer in layers:
-        narrow = first_only and layer is layers[-1]
-        asking = states[starts] if narrow else states
-        context = functional.scaled_dot_product_attention(
-            layer.query(asking).view(len(starts), heads, 1, -1) if narrow else split_heads(layer.query(asking)),
-            split_heads(layer.key(states)),
-            split_heads(layer.value(states)),
-            attn_mask=real[:, None, None, :] if ragged else None,
-            dropout_p=layer.attention_dropout if encoder.training else 0.0,
-        )
-        context = context.transpose(1, 2).reshape(-1, states.shape[1])
-        states = layer.after_attention(context.index_select(0, places) if ragged and not narrow else context, asking)
+        asking = states[starts] if first_only and layer is layers[-1] else states
+        context = attend(layer.query(asking), layer.key(states), layer.value(states), layer.attention_dropout)
+        states = layer.after_attention(context, asking)
     return (states if first_only else states[starts]), states
 
 
@@ -93,7 +76,7 @@ def _distilbert_layer(block: Any) -> _Layer:
         states = block.sa_layer_norm(attention.out_lin(context) + states)
         return block.output_layer_norm(block.ffn.ff_chunk(states) + states)
 
-    return _Layer(attention.q_lin, attention.k_lin, attention.v_lin, attention.dropout.p, after_attention)
+    return _Layer(attention.q_lin, attention.k_lin, attention.v_lin, attention.dropout, after_attention)
 
 
 def _bert_layer(block: Any) -> _Layer:
@@ -102,4 +85,4 @@ def _bert_layer(block: Any) -> _Layer:
     def after_attention(context: Tensor, states: Tensor) -> Any:
         return block.feed_forward_chunk(block.attention.output(context, states))
 
-    return _Layer(attention.query, attention.key, attention.value, attention.dropout.p, after_attention)
+    return _Layer(attention.query, attention.key, attention.value, attention.dropout, after_attention)

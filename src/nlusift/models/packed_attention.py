@@ -1,0 +1,51 @@
+"""Multi-head attention within each window of a packed batch."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+
+_PIECES_A_GRID = 400
+
+
+class PackedAttention:
+    """Pads neighbouring windows to one width, in several grids where a long window would pad many short ones."""
+
+    def __init__(self, widths: Tensor, heads: int) -> None:
+        several = widths.device.type == "cpu" and widths.min() < widths.max()
+        parts = widths.chunk(int(widths.sum()) // _PIECES_A_GRID + 1 if several else 1)
+        self.grids = [_Grid(part, heads) for part in parts]
+
+    def __call__(self, query: Tensor, key: Tensor, value: Tensor, dropout: nn.Dropout) -> Tensor:
+        """Each is [pieces, size], but for a `query` of one row a window."""
+        if len(self.grids) == 1:
+            return self.grids[0].attend(query, key, value, dropout)
+        pieces = [len(grid.places) for grid in self.grids]
+        asking = pieces if len(query) == len(key) else [len(grid.real) for grid in self.grids]
+        parts = zip(self.grids, query.split(asking), key.split(pieces), value.split(pieces), strict=True)
+        return torch.cat([grid.attend(query, key, value, dropout) for grid, query, key, value in parts])
+
+
+class _Grid:
+    def __init__(self, widths: Tensor, heads: int) -> None:
+        self.heads = heads
+        self.real = torch.arange(int(widths.max()), device=widths.device) < widths[:, None]  # [windows, widest]
+        self.places = self.real.flatten().nonzero().squeeze(1)  # [pieces]: each piece's cell
+        self.ragged = len(self.places) < self.real.numel()
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, dropout: nn.Dropout) -> Tensor:
+        padded = self.ragged and len(query) == len(key)
+        query, key, value = self._spread(query, padded), *(self._spread(each, self.ragged) for each in (key, value))
+        mask = self.real[:, None, None, :] if self.ragged else None
+        if dropout.training and query.device.type == "cpu":  # no fused kernel drops out there
+            scores = (query * query.shape[3] ** -0.5) @ key.mT
+            context = dropout((scores if mask is None else scores.masked_fill_(~mask, -torch.inf)).softmax(3)) @ value
+        else:
+            context = scaled_dot_product_attention(query, key, value, mask, dropout.p * dropout.training)
+        context = context.transpose(1, 2).flatten(2).flatten(0, 1)
+        return context.index_select(0, self.places) if padded else context  # type: ignore[no-any-return]
+
+    def _spread(self, states: Tensor, pad: bool) -> Tensor:
+        """[rows, size] -> [windows, heads, rows a window, size / heads]."""
+        if pad:
+            states = states.new_zeros(self.real.numel(), states.shape[1]).index_copy_(0, self.places, states)
+        return states.view(len(self.real), -1, self.heads, states.shape[1] // self.heads).transpose(1, 2)
