@@ -1,6 +1,8 @@
 # Accuracy as means of five seeds. The text makes the baseline the base model, and the caption a random selection.
 source: Schroedl et al., Table 2
 settings:
+  split.noise: [0]
+  split.pool_size: [null]
   dataset.name: [snips, agnews]
   dataset.shifted: [false]
   model.name: [distilbert]

@@ -198,7 +198,9 @@ def test_a_model_labels_the_pool_and_its_errors_give_the_reasons():
     assert "does not know can still be picked: brand new (1)" in str(result)
 
     write_utterances([Utterance(f"{row.text} uma", row.intent) for row in valid], Path("pool.jsonl"))
-    _, picks = select(scores=None, checkpoint="model", valid="valid.jsonl", n=3, runtime=tiny.QUIET)
+    _, picks = select(
+        scores=None, checkpoint="model", valid="valid.jsonl", selection="diversity", n=3, runtime=tiny.QUIET
+    )
     assert len(picks) == 3
     for row in picks:
         assert row["pick_errors"]

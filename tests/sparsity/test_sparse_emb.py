@@ -35,7 +35,7 @@ def plain_fit(name, inputs, build, train, schedule, recipe=None):
 @pytest.fixture(scope="module")
 def task():
     settings = tiny.settings("slot_gated")
-    return Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, plain_fit)
+    return Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, VALID, plain_fit)
 
 
 def filler_norms(network):
@@ -48,7 +48,7 @@ def intents(network):
 
 def test_the_filler_goes_and_the_keywords_stay():
     settings = tiny.settings("att_birnn", joint=False, lr=1e-2)
-    task = Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, plain_fit)
+    task = Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, VALID, plain_fit)
     result = method().apply(task)
     assert not set(result.useful) & set(tiny.FILLER)
     assert set(tiny.KEYWORDS) <= set(result.useful)
@@ -56,7 +56,7 @@ def test_the_filler_goes_and_the_keywords_stay():
     assert result.details["pseudo_words_left"] == 0
     assert result.details["fits"] <= 8
     assert result.network.table.weight.shape == (len(result.useful) + 1, 16)
-    ranked = ranked_vocabulary(TRAIN, result)
+    ranked = ranked_vocabulary(task.counts, result)
     assert set(ranked["word"][: len(result.useful)]) == set(result.useful)
     assert set(ranked.filter(~ranked["useful"])["norm"]) == {0}
 
@@ -129,7 +129,7 @@ def test_after_sanitisation_an_unknown_word_reads_as_the_trained_blank(task):
 
 def test_the_unknown_vector_control_trains_that_vector_and_keeps_every_word(task):
     rows = [*TRAIN, *(type(TRAIN[0])(f"play rare{i}", "play") for i in range(20))]
-    start = Task(task.network.settings.build(rows), rows, plain_fit)
+    start = Task(task.network.settings.build(rows), rows, [], plain_fit)
     network = UnknownVectorSettings(name="unknown_vector", rate=0.5).apply(start).network
     assert network.table.weight[0].any()
     assert network.vocabulary == start.network.vocabulary

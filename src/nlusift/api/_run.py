@@ -36,9 +36,9 @@ def run(*overrides: str) -> "Run | Report | DryRun":
                  files with dataset.train= and optionally .valid= .test= .pool=
     model=       distilbert (default), bert_tiny, ic_ner, att_birnn, slot_gated
     split=       all (default), or base (default when a selection needs a pool); split.size=
-    selection=   none (default), greedy, diversity, random, margin, all; selection.n=
-    sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize,
-                 or a control: frequency, no_penalty, unknown_vector
+    selection=   none (default), guarded (default with selection.n=), greedy, diversity, random, margin, all
+    sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize, shared_vectors, robust,
+                 or a control: frequency, no_penalty, unknown_vector, word_dropout
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'
     GROUP.KEY=   any setting of a group, such as model.epochs=3 or runtime.threads=1
     tracking=    W&B: offline (default), online, none

@@ -48,7 +48,7 @@ def select(
     pool: Files,
     out: Path,
     n: PositiveInt | None = None,
-    selection: Choice = "diversity",
+    selection: Choice | None = None,
     scores: FilePath | None = None,
     checkpoint: Path | None = None,
     train: Files | None = None,
@@ -67,21 +67,21 @@ def select(
     pool=             the candidates: files, folders or patterns, which need not fit in memory
     out=              the picks in the order picked, in the format that the suffix names
     n=                how many to pick
-    selection=        diversity (default), greedy, random, margin or all; with settings of its own,
-                      selection.name=greedy selection.count_repeats=true selection.per_class=true
-    scores=           word scores, as `nlusift explain` writes them; or else
-    checkpoint=       a model, whose errors on valid= give the word scores; it labels rows that have no label
+    selection=        guarded (default with a model), diversity (default with scores=), greedy, random, margin or all;
+                      with its settings, selection.name=greedy selection.count_repeats=true selection.per_class=true
+    checkpoint=       the model to improve; it labels rows that have no label
+    scores=           word scores for diversity and greedy, from `nlusift explain`; else those of the errors on valid=
     train= valid= test=   rows that the picks must not duplicate
     skip_duplicates=  false allows duplicates, of those rows and of each other
     target=           intent or domain: the label that scores= is about (default: the one that has its classes)
-    seed=             for selection=random
+    seed=             for random, and for the sample that guarded takes of a large pool
     columns.text=     and .intent=, .domain=, .slots=: columns without the usual names; Said/text where files differ
     attribution.steps=    runtime.device= and the like: as in `nlusift explain`
     launcher=         joblib or slurm scans the pool's files side by side; launcher.name=joblib launcher.n_jobs=4
 
     Example: nlusift select checkpoint=outputs/base valid=valid.csv train=train.csv pool=logs/ n=200 out=picks.csv
     """
-    settings = preset(_named(selection))
+    settings = preset({"name": "guarded" if checkpoint and not scores else "diversity", **_named(selection or {})})
     n = n or settings.n
     if settings.needs_n and n is None:
         raise UserError(f"selection={settings.name} needs n=, the number of rows to pick.")

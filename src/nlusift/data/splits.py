@@ -5,9 +5,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from nlusift.data.corpus import Corpus
 from nlusift.data.utterance import Utterance
@@ -20,6 +20,13 @@ class SplitSettings(Settings):
     name: Literal["all", "base"] = "all"
     size: PositiveInt | None = None
     """The base set's rows; by default the paper's number, else half of the training rows."""
+    pool_size: PositiveInt | None = None
+    valid_size: PositiveInt | None = None
+    """These two cut the pool and the validation set down to a stratified sample."""
+    explained: PositiveInt | None = None
+    """Set this many validation rows apart for attribution, so that other rows choose the weights and score them."""
+    noise: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The share of the pool's rows that get a wrong label, to simulate a noisy pool."""
 
     @model_validator(mode="after")
     def _size_needs_base(self) -> Self:
@@ -34,6 +41,8 @@ class Split:
     pool: Sequence[Utterance]
     valid: Sequence[Utterance]
     tests: Mapping[str, Sequence[Utterance]]
+    explained: Sequence[Utterance] | None = None
+    """The rows whose errors are attributed, where those are not `valid`."""
 
 
 def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
@@ -48,7 +57,20 @@ def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
     if pool is None:
         pool = unseen(rest, [corpus.valid, *corpus.tests.values()]) if corpus.deduplicate else rest
     tail = {"tail": rarest_third(corpus.tests["test"], base)} if corpus.has_tail else {}
-    return Split(base, pool, corpus.valid, {**corpus.tests, **tail})
+    if settings.pool_size:
+        pool, _ = partition(pool, settings.pool_size, seed)
+    if settings.noise and pool:
+        from nlusift.data.noise import with_confusable_labels
+
+        pool = with_confusable_labels(pool, settings.noise, seed)
+    valid, explained = corpus.valid, None
+    if settings.explained:
+        if settings.explained >= len(valid):
+            raise UserError(f"split.explained={settings.explained} leaves none of the {len(valid):,} validation rows.")
+        explained, valid = partition(valid, settings.explained, seed)
+    if settings.valid_size:
+        valid, _ = partition(valid, settings.valid_size, seed)
+    return Split(base, pool, valid, {**corpus.tests, **tail}, explained)
 
 
 def partition(

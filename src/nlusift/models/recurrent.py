@@ -1,11 +1,12 @@
 """What Att-BiRNN and Slot-Gated share: word embeddings, one BiLSTM layer, and additive attention."""
 
+import functools
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -20,12 +21,14 @@ from nlusift.models.encoding import NOWHERE, Encoded
 from nlusift.models.labels import Labels
 from nlusift.models.network import Logits, Network
 from nlusift.models.settings import RecurrentSettings
+from nlusift.models.spelling import UNKNOWN, WordTable
 
-UNKNOWN = 0
-"""The row of unknown, pruned and blanked words. It starts at zero, and stays there unless training meets one."""
+Groups = Sequence[Sequence[str]]
 
 _WEIGHTS_FILE = "model.safetensors"
 _VOCABULARY_FILE = "vocabulary.json"
+_SHARED_FILE = "shared_rows.json"
+_LEXICON_FILE = "lexicon.json"
 
 
 def word_counts(rows: Iterable[Utterance]) -> Counter[str]:
@@ -52,13 +55,18 @@ class Attention(nn.Module):
 
 
 class Recurrent(Network, ABC):
-    def __init__(self, settings: RecurrentSettings, labels: Labels, vocabulary: Sequence[str]) -> None:
+    def __init__(
+        self, settings: RecurrentSettings, labels: Labels, vocabulary: Sequence[str], shared: Groups = ()
+    ) -> None:
+        """Each word of `vocabulary` has a row of the embedding, and after them each group of `shared` has one."""
         super().__init__(labels)
         self.settings = settings
         self.slot_weight = settings.slot_weight
         self.vocabulary = list(vocabulary)
         self.rows = {word: row for row, word in enumerate(vocabulary, start=UNKNOWN + 1)}
-        self.embedding = nn.Embedding(len(vocabulary) + 1, settings.embedding_size)
+        self.shared = shared
+        self.rows |= {word: row for row, group in enumerate(shared, start=len(vocabulary) + 1) for word in group}
+        self.embedding = WordTable(1 + len(vocabulary) + len(shared), settings.embedding_size)
         self.lstm = nn.LSTM(settings.embedding_size, settings.hidden_size, batch_first=True, bidirectional=True)
         self.dropout = Dropout(settings.dropout)
         self.add_heads(2 * settings.hidden_size)
@@ -80,38 +88,45 @@ class Recurrent(Network, ABC):
 
     @classmethod
     def restore(cls, settings: RecurrentSettings, folder: Path) -> Self:
-        network = cls(settings, Card.read(folder).labels, json.loads((folder / _VOCABULARY_FILE).read_bytes()))
+        def read(name: str) -> Any:
+            return json.loads((folder / name).read_bytes()) if (folder / name).exists() else ()
+
+        network = cls(settings, Card.read(folder).labels, read(_VOCABULARY_FILE), read(_SHARED_FILE))
+        network.table.lexicon = read(_LEXICON_FILE)
         network.load_state_dict(load_file(folder / _WEIGHTS_FILE))
         return network
 
     def save(self, folder: Path) -> None:
         # Copies, because cuDNN keeps an LSTM's weights in one buffer, which safetensors refuses.
         save_file({name: value.cpu().clone() for name, value in self.state_dict().items()}, folder / _WEIGHTS_FILE)
-        (folder / _VOCABULARY_FILE).write_text(json.dumps(self.vocabulary, ensure_ascii=False), encoding="utf-8")
+        words = {_VOCABULARY_FILE: self.vocabulary, _SHARED_FILE: self.shared, _LEXICON_FILE: self.table.lexicon}
+        for name, content in words.items():
+            (folder / name).write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
 
-    def with_vocabulary(self, vocabulary: Sequence[str]) -> Self:
-        """A copy that knows just these words. Those new to it get random rows."""
-        copy = type(self)(self.settings, self.labels, vocabulary).to(self.device)
-        shared = [word for word in vocabulary if word in self.rows]
+    def with_vocabulary(self, vocabulary: Sequence[str], shared: Groups = ()) -> Self:
+        """A copy that knows just these words. Those new to it, and the groups, get random rows."""
+        copy = type(self)(self.settings, self.labels, vocabulary, shared).to(self.device)
+        kept = [word for word in vocabulary if word in self.rows]
         table = copy.embedding.weight.detach()
-        table[[UNKNOWN, *map(copy.rows.__getitem__, shared)]] = self.embedding.weight.detach()[
-            [UNKNOWN, *map(self.rows.__getitem__, shared)]
+        table[[UNKNOWN, *map(copy.rows.__getitem__, kept)]] = self.embedding.weight.detach()[
+            [UNKNOWN, *map(self.rows.__getitem__, kept)]
         ]
         copy.load_state_dict({**self.state_dict(), "embedding.weight": table})
         return copy
 
     @property
-    def table(self) -> nn.Embedding:
+    def table(self) -> WordTable:
         return self.embedding
 
     def padding(self) -> Tensor:
         return torch.zeros_like(self.embedding.weight[0])
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        id_of = functools.cache(lambda token: self.table.id_of(vocabulary_form(token), self.rows))
         encoded = []
         for text in texts:
             spans = token_spans(text) or [NOWHERE]
-            ids = [self.rows.get(vocabulary_form(text[start:end]), UNKNOWN) for start, end in spans]
+            ids = [id_of(text[start:end]) for start, end in spans]
             encoded.append(Encoded.windowed(text, ids, spans, self.settings.max_length))
         return encoded
 

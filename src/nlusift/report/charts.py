@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nlusift.report.estimates import CORPUS, RELATIVE, VOCABULARY, Estimate
-from nlusift.report.groups import BASELINE
+from nlusift.report.groups import BASELINE, Group
 from nlusift.report.tables import distinct_names, gather
+
+_SIZES = ("sparsity.size", "sparsity.lam", "sparsity.max_loss")
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,17 @@ def _gain(title: str, metric: str, rows: Sequence[Estimate]) -> Chart:
 def _vocabulary(title: str, metric: str, rows: Sequence[tuple[Estimate, Estimate]], unpruned: float | None) -> Chart:
     series = [
         Series(arm, "arm", sorted(_point(100 * kept.mean, row.mean, row.sd) for kept, row in members))
-        for arm, members in gather(rows, lambda pair: pair[1].group.cell.arm).items()
+        for arm, members in gather(rows, lambda pair: _curve(pair[1].group)).items()
     ]
     published = {_point(100 * kept.figure, row.figure) for kept, row in rows if kept.figure and row.figure}
     series.append(Series("paper", "paper", sorted(published)))
     x_label = "vocabulary kept, %" + "; the line is the unpruned model" * (unpruned is not None)
     return Chart("Accuracy against vocabulary", title, x_label, f"{metric}, % ± sd", series, level=unpruned)
+
+
+def _curve(group: Group) -> str:
+    """An arm is one curve across the settings that decide its size."""
+    return f"{group.cell.arm} {group.variant_text(group.variant.keys() - {*group.context, *_SIZES})}".strip()
 
 
 def _point(x: float, y: float, error: float | None = None) -> tuple[float, float, float]:

@@ -16,7 +16,7 @@ from nlusift.report.sweep import analyse
 _OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)
 _TABLE = re.compile(
     r"^(?P<opening><!-- table: (?P<table>[\w-]+)/(?P<scale>\w+)"
-    r"(?P<parts>(?: (?:scores|differences|pruning|verdicts))*) -->\n)"
+    r"(?P<parts>(?: (?:scores|differences|averages|pruning|verdicts))*) -->\n)"
     r"(?:(?!<!-- table\b).*\n)*?<!-- /table -->$",
     re.MULTILINE,
 )

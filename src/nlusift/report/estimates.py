@@ -10,8 +10,7 @@ import numpy as np
 from nlusift.metrics import scores
 from nlusift.report.groups import BASELINE, Group, control_of
 from nlusift.report.paper import Paper, paper_for
-from nlusift.report.runs import Run
-from nlusift.report.statistics import ALPHA, Difference, Sample, holm, influence, paired
+from nlusift.report.statistics import ALPHA, Difference, Sample, holm, paired
 
 CONTROLS = (BASELINE, "random", "frequency")
 VOCABULARY = "useful_vocab"
@@ -99,9 +98,8 @@ def _values(group: Group, baseline: Group | None) -> dict[tuple[str, str], dict[
 def _add_contrasts(estimates: Sequence[Estimate], groups: Sequence[Group], arms: Sequence[str]) -> None:
     """Set each estimate against its controls. Holm's family is a table's arms, for one metric and one control."""
 
-    @functools.cache
     def sample(group: Group, seed: int, test_set: str, metric: str) -> Sample | None:
-        return _sample(group.runs[seed], test_set, metric) if seed in group.runs else None
+        return group.runs[seed].sample(test_set, metric) if seed in group.runs else None
 
     controls = {(group, arm): control_of(group, arm, groups) for group in groups for arm in arms}
     families: dict[tuple[str, ...], list[tuple[Estimate, Difference]]] = defaultdict(list)
@@ -131,11 +129,3 @@ def _is_control(control: Group, group: Group) -> bool:
         for seed in group.runs.keys() & control.runs.keys()
     )
     return all(abs(ours - theirs) < _SAME_SIZE * theirs for ours, theirs in sizes)
-
-
-def _sample(run: Run, test_set: str, metric: str) -> Sample | None:
-    if test_set not in run.counts or metric not in run.record.metrics.get(test_set, {}):
-        return None
-    hashes = run.record.data_hashes
-    rows = hashes.get(test_set, hashes.get("test", ""))  # simulated traffic is drawn from the standard test set
-    return Sample(run.record.metrics[test_set][metric], *influence(metric, run.counts[test_set]), rows)

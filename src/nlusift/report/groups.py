@@ -14,10 +14,17 @@ BASELINE = "none"
 _WITHOUT_EFFECT = ("seed", "runtime", "tracking", "launcher", "selection.n")
 """Settings that say how a job ran, not what it computed; and the budget, which the cell holds resolved."""
 
+_ONCE_UNRECORDED = {
+    "model.min_epochs": 1,
+    "split.noise": 0.0,
+    **dict.fromkeys(("split.pool_size", "split.valid_size", "split.explained")),
+}
+"""Settings that earlier records lack, with the values that those ran under."""
+
 _METHODS = ("selection.", "attribution.", "sparsity.")
 """The settings in which arms differ. All the others are an arm's context, which it shares with its controls."""
 
-_ARM_ORDER = (BASELINE, "random", "margin", "frequency", "no_penalty", "unknown_vector")
+_ARM_ORDER = (BASELINE, "random", "margin", "frequency", "no_penalty", "unknown_vector", "word_dropout")
 
 
 @dataclass(eq=False)
@@ -60,7 +67,7 @@ def group_runs(runs: Iterable[Run]) -> list[Group]:
     gathered: dict[Hashable, Group] = {}
     for run in sorted(runs, key=lambda run: run.record.seed):
         record = run.record
-        settings = dict(_flatten(record.config))
+        settings = _ONCE_UNRECORDED | dict(_flatten(record.config))
         if precision := record.config.get("runtime", {}).get("precision"):  # alone in its group, it changes the weights
             settings["runtime.precision"] = precision
         if "corpus" in record.data_hashes:  # a file edited between two runs is another setting

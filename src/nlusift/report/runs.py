@@ -7,6 +7,7 @@ import polars as pl
 
 from nlusift.data.record import COUNTS_FILE, Cell, Record, Sweep
 from nlusift.errors import UserError
+from nlusift.report.statistics import Sample, influence
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,14 @@ class Run:
     record: Record
     counts: dict[str, pl.DataFrame]
     """Per-utterance counts by test set; empty for a run that tested no model."""
+    _samples: dict[tuple[str, str], Sample] = field(default_factory=dict)
+
+    def sample(self, test_set: str, metric: str) -> Sample | None:
+        metrics, hashes = self.record.metrics.get(test_set, {}), self.record.data_hashes
+        if (test_set, metric) not in self._samples and test_set in self.counts and metric in metrics:
+            rows = hashes.get(test_set, hashes.get("test", ""))  # simulated traffic is drawn from the standard test set
+            self._samples[test_set, metric] = Sample(metrics[metric], *influence(metric, self.counts[test_set]), rows)
+        return self._samples.get((test_set, metric))
 
 
 @dataclass(frozen=True)

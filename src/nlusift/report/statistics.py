@@ -6,7 +6,7 @@ quadrature (Banerjee's interval), which keeps its coverage with two seeds, where
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -58,6 +58,14 @@ def influence(metric: str, counts: pl.DataFrame) -> tuple[NDArray[np.integer], A
     sources, source = np.unique(counts["source"].to_numpy(), return_inverse=True)
     by_source = np.bincount(source, weights=((scores[1:] - scores[0]) / step)[kind])
     return sources, by_source * np.sqrt(len(sources) / max(len(sources) - 1, 1))
+
+
+def mean_sample(samples: Sequence[Sample]) -> Sample:
+    """The mean of several scores of one seed. Those on the same test set share its utterances' luck."""
+    together = _side_by_side(samples).mean(axis=0)
+    present = _side_by_side([replace(sample, influence=np.ones(len(sample.sources))) for sample in samples]).any(axis=0)
+    score, rows = float(np.mean([sample.score for sample in samples])), sorted({sample.rows for sample in samples})
+    return Sample(score, np.flatnonzero(present), together[present], " ".join(rows))
 
 
 def paired(arm: Sequence[Sample], control: Sequence[Sample], *, relative: bool = False) -> Difference:

@@ -1,5 +1,6 @@
 """The report of a sweep or a run, from its records alone."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from nlusift.data.atomic import atomic
 from nlusift.data.formats import write_csv
 from nlusift.data.record import COUNTS_FILE
 from nlusift.report import brief
+from nlusift.report.averages import average_tables
 from nlusift.report.charts import charts
 from nlusift.report.document import WRITTEN_BY, Document, Table
 from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
@@ -43,27 +45,32 @@ class Report:
         """Whether any job failed or is missing."""
         return bool(self.runs.problems)
 
+    @functools.cached_property
+    def _averages(self) -> list[Table]:
+        return list(average_tables(self.runs.table, self.groups))
+
     def write_summary(self, path: Path) -> None:
         write_csv(self.summary.with_columns(pl.col(pl.String).replace("", None)), path)
 
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
-        tables = [*score_tables(shown), *pruning_table(self.groups)]
+        tables = [*score_tables(shown), *pruning_table(self.groups), *self._averages]
         legend = [*_legend(shown), *_paired_legend(shown)]
         if any(contrast.difference.detectable for row in shown for contrast in row.contrasts.values()):
             legend.append("MDE: the smallest effect that these seeds could detect.")
         return self._document(tables, list(verdict_tables(self.verdicts)), legend)
 
     def brief(self, parts: Sequence[str]) -> Document:
-        """The short form, for a manual: any of `scores`, `differences`, `pruning` and `verdicts`."""
+        """The short form, for a manual: any of `scores`, `differences`, `averages`, `pruning` and `verdicts`."""
         shown = brief.papers_metrics(self.estimates)
         tables = {
             "scores": brief.scores(shown),
             "differences": brief.differences(shown),
+            "averages": self._averages,
             "pruning": pruning_table(self.groups),
             "verdicts": brief.verdicts(self.verdicts),
         }
-        legend = [*_legend(shown), *_paired_legend(shown if "differences" in parts else [])]
+        legend = [*_legend(shown), *_paired_legend(shown if {"differences", "averages"} & {*parts} else [])]
         return self._document([table for part in parts for table in tables[part]], [], legend)
 
     def _document(self, tables: list[Table], verdicts: list[Table], legend: list[str]) -> Document:

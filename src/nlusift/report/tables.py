@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from nlusift.report.document import Line, Table
 from nlusift.report.estimates import CONTROLS, CORPUS, RELATIVE, VOCABULARY, Estimate
 from nlusift.report.groups import Group
+from nlusift.report.statistics import Difference
 from nlusift.report.verdicts import Verdict
 
 K = TypeVar("K", bound=Hashable)
@@ -138,9 +139,11 @@ def contrast_text(row: Estimate, arm: str) -> str:
     contrast = row.contrasts.get(arm)
     if contrast is None:
         return ""
-    found = contrast.difference
-    fewer = f" [{found.seeds}]" if found.seeds < len(row.by_seed) else ""
-    return "*" * contrast.significant + figure_text(found.mean, row, signed=True) + _margin(found.margin) + fewer
+    return "*" * contrast.significant + difference_text(contrast.difference, len(row.by_seed))
+
+
+def difference_text(found: Difference, seeds: int) -> str:
+    return f"{100 * found.mean:+z.2f}{_margin(found.margin)}" + f" [{found.seeds}]" * (found.seeds < seeds)
 
 
 def _detectable(rows: Sequence[Estimate], arm: str) -> str:

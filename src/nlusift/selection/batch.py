@@ -12,7 +12,7 @@ from nlusift.selection.words import SplitTexts
 
 
 class Batch:
-    def __init__(self, rows: pl.DataFrame, evidence: Evidence) -> None:
+    def __init__(self, rows: pl.DataFrame, evidence: Evidence, *, label: bool = True) -> None:
         self._texts = rows["text"]
         self._evidence = evidence
         has_text = self._texts.str.strip_chars() != ""
@@ -20,7 +20,9 @@ class Batch:
         """Each row's class: its own, else the model's. It is null without either, or without a text."""
         self.model_labelled = self.labels.is_null() & has_text & (evidence.model is not None)
         if evidence.model is not None and self.model_labelled.any():
-            guesses = pl.Series(evidence.model.classes).gather(self.probabilities.argmax(axis=1))
+            guesses = pl.repeat("", len(rows), eager=True)
+            if label:
+                guesses = pl.Series(evidence.model.classes).gather(self.probabilities.argmax(axis=1))
             self.labels = guesses.zip_with(self.model_labelled, self.labels)
 
     @cached_property

@@ -1,7 +1,7 @@
 """A scanned pool: measurements on disk, and a few bytes a row in memory."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nlusift.data.word_scores import WordScores
+from nlusift.data.utterance import Utterance
+from nlusift.selection.evidence import Evidence
 
 Mask = NDArray[np.bool_]
 
@@ -43,11 +44,13 @@ class Spill:
 @dataclass(frozen=True)
 class Candidates:
     spill: Spill
-    scores: WordScores
+    evidence: Evidence
     eligible: Mask
     """The rows that have a class and were not skipped as duplicates."""
     groups: NDArray[np.int32]
     """The group within which each row is ranked: its class under `per_class`, else 0."""
+    fetch: Callable[[Sequence[int]], tuple[list[Utterance], list[str]]]
+    """The rows at some positions and their classes, at the cost of reading the pool again."""
 
     def quotas(self, n: int, usable: Mask) -> list[int]:
         """Share n picks among the groups in proportion to their eligible rows, by Sainte-Laguë's method.
@@ -74,6 +77,11 @@ class Candidates:
                 rows = np.flatnonzero(members & (values <= np.partition(values[members], quota - 1)[quota - 1]))
                 chosen += rows[np.argsort(values[rows], kind="stable")[:quota]].tolist()
         return sorted(chosen, key=lambda row: (values[row], row))
+
+    def drawn(self, n: int, seed: int) -> list[int]:
+        """n eligible rows at random."""
+        # A stream of its own, so that the draw is independent of whatever else the run's seed shuffles.
+        return self.lowest(np.random.default_rng([seed, *b"selection"]).random(self.spill.rows), n)
 
 
 def chain_equals(hashes: NDArray[np.uint64], among: Mask) -> tuple[Mask, NDArray[np.int64]]:

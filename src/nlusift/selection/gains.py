@@ -59,7 +59,7 @@ class _Picker:
         del signatures
         self.offered = np.arange(len(first))
         self.offered[~first] = -1
-        self.scores = np.array(list(candidates.scores.values()), dtype=np.float64)
+        self.scores = np.array(list(candidates.evidence.scores.values()), dtype=np.float64)
         self.counts = np.ones_like(self.scores)
         self.weights = weigh(self.scores, self.counts).copy()
         self.open_groups = np.array(self.quotas, dtype=bool)

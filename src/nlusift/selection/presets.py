@@ -13,9 +13,9 @@ from nlusift.settings import suggest
 
 
 def preset(values: Mapping[str, Any]) -> SelectionSettings:
-    """The strategy that `values` names, by default diversity, with the rest of `values` over its own."""
+    """The strategy that `values` names, with the rest of `values` over its own."""
     files = {path.stem: path for path in (CONF / "selection").glob("*.yaml")}
-    if (name := values.get("name", "diversity")) not in files:
+    if (name := values["name"]) not in files:
         raise UserError(f"There is no selection {name}; {suggest(str(name), files)}")
     stored = YAML(typ="safe").load(files[name])
     strategy: type[SelectionSettings] = pkgutil.resolve_name(stored.pop("_target_"))

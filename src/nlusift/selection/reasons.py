@@ -13,7 +13,7 @@ from nlusift.selection.evidence import Evidence
 
 MODEL_LABELLED = "model-labelled"
 ERRORS_A_PICK = 3
-FIELDS = ("rank", "score", "words", "errors", "labels")
+FIELDS = ("rank", "score", "words", "errors", "need", "trust", "predicted", "labels")
 
 
 def with_reasons(rows: Sequence[Utterance], reasons: Sequence[dict[str, Any]]) -> list[Utterance]:

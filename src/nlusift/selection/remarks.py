@@ -36,6 +36,6 @@ def remarks(selection: Selection, settings: SelectionSettings, evidence: Evidenc
 
 def _outside(selection: Selection, classes: Collection[str]) -> str:
     """The pool's other classes, commonest first, with their numbers of rows."""
-    known = {None, *classes}
+    known = {None, "", *classes}
     others = [f"{label} ({rows:,})" for label, rows in selection.labels.most_common() if label not in known]
     return ", ".join(others[:8]) + (f" and {len(others) - 8:,} more" if len(others) > 8 else "")

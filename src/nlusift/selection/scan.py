@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,8 +38,8 @@ def scan(job: ScanJob) -> Scanned:
     """Write each batch's row numbers, classes and measurements to the job's folder."""
     job.folder.mkdir(exist_ok=True)
     scanned = Scanned()
-    for rows in _joined(job.shard.batches()):
-        batch = Batch(rows, job.evidence)
+    for rows in _read_ahead(_joined(job.shard.batches())):
+        batch = Batch(rows, job.evidence, label=job.settings.labels_pool)
         columns = {"row": rows["row"], "label": batch.labels, **job.settings.measure(batch)}
         if job.with_keys:
             columns["key"] = pl.Series(batch.words.keys())
@@ -48,6 +49,15 @@ def scan(job: ScanJob) -> Scanned:
         scanned.labels.update(dict(batch.labels.rename("label").value_counts().iter_rows()))
         scanned.model_labelled += int(batch.model_labelled.sum())
     return scanned
+
+
+def _read_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Read each batch while the one before it is measured."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (rows := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield rows
 
 
 def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

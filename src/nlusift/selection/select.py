@@ -1,13 +1,16 @@
 """From a pool to picks: scan it, skip duplicates, let the strategy pick, and fetch the picked rows with reasons."""
 
+import functools
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from nlusift.data.attributed import Attributed
 from nlusift.data.predictor import Predictor
@@ -79,14 +82,15 @@ def select_shards(
         scans = list(scan_map(scan, jobs))
         labels = sum((scanned.labels for scanned in scans), Counter[str | None]())
         spill = Spill([file for scanned in scans for file in scanned.files], labels.total())
-        candidates = _candidates(spill, evidence, labels, per_class=settings.per_class)
+        fetch = functools.partial(_fetch, shards=shards, scans=scans, spill=spill)
+        candidates = Candidates(spill, evidence, *_classed(spill, labels, per_class=settings.per_class), fetch)
         skipped = (0, 0) if known is None else _skip_duplicates(spill, candidates.eligible, known)
         ranking = settings.pick(candidates, n, seed)
-        rows, classes = _fetch([position for position, _ in ranking], shards, scans, spill)
+        rows, classes = fetch([position for position, _ in ranking])
 
     labelled = _labelled(rows, classes, evidence)
     reasons = [
-        ({} if score is None else {"score": score}) | reason | ({} if after is before else {"labels": MODEL_LABELLED})
+        {**_as_reasons(score), **reason} | ({} if after is before else {"labels": MODEL_LABELLED})
         for (_, score), reason, before, after in zip(
             ranking, settings.reasons(labelled, evidence), rows, labelled, strict=True
         )
@@ -95,7 +99,12 @@ def select_shards(
     return Selection(picks, labels, sum(scanned.model_labelled for scanned in scans), *skipped)
 
 
-def _candidates(spill: Spill, evidence: Evidence, labels: Counter[str | None], *, per_class: bool) -> Candidates:
+def _as_reasons(score: float | Mapping[str, Any] | None) -> Mapping[str, Any]:
+    return score if isinstance(score, Mapping) else {} if score is None else {"score": score}
+
+
+def _classed(spill: Spill, labels: Counter[str | None], *, per_class: bool) -> tuple[Mask, NDArray[np.int32]]:
+    """Which rows have a class, and each row's group."""
     eligible, groups = np.ones(spill.rows, dtype=bool), np.zeros(spill.rows, dtype=np.int32)
     if per_class or labels[None]:
         classes = pl.Enum(sorted(label for label in labels if label is not None))
@@ -103,7 +112,7 @@ def _candidates(spill: Spill, evidence: Evidence, labels: Counter[str | None], *
             eligible[positions] = frame["label"].is_not_null().to_numpy()
             if per_class:
                 groups[positions] = frame["label"].cast(classes).to_physical().fill_null(0).to_numpy()
-    return Candidates(spill, evidence.scores, eligible, groups)
+    return eligible, groups
 
 
 def _skip_duplicates(spill: Spill, eligible: Mask, known: Sequence[Shard]) -> tuple[int, int]:
@@ -143,7 +152,7 @@ def _labelled(rows: Sequence[Utterance], classes: Sequence[str], evidence: Evide
         for index, guess in zip(missing, evidence.model.predict([rows[index].text for index in missing]), strict=True):
             row = rows[index]
             labels = {"intent": row.intent or guess.intent, "domain": row.domain or guess.domain}
-            labels[evidence.target] = classes[index]
+            labels[evidence.target] = classes[index] or guess.label(evidence.target)
             slots = row.slots if row.slots or row.intent else guess.slots
             labelled[index] = Utterance(row.text, labels["intent"], labels["domain"], slots, row.extra)
     return labelled

@@ -1,7 +1,7 @@
 """What every selection strategy has, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import PositiveInt
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from nlusift.selection.candidates import Candidates
     from nlusift.selection.evidence import Evidence
 
-Ranking = list[tuple[int, float | None]]
-"""Positions in the pool in the order picked, each with its score if the strategy gives one."""
+Ranking = Sequence[tuple[int, float | Mapping[str, Any] | None]]
+"""Positions in the pool in the order picked, each with its score, or its `score` and other reasons, or neither."""
 
 
 class SelectionSettings(Settings, ABC):
@@ -32,6 +32,8 @@ class SelectionSettings(Settings, ABC):
     needs_scores: ClassVar[bool] = False
     needs_model: ClassVar[bool] = False
     needs_n: ClassVar[bool] = True
+    labels_pool: ClassVar[bool] = True
+    """Whether the model labels all unlabelled rows as they are scanned. If not, their class is the empty string."""
 
     def measure(self, batch: "Batch") -> dict[str, "pl.Series"]:
         """The columns that `pick` will read, with a value for each row of the batch."""

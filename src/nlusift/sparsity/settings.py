@@ -1,4 +1,4 @@
-"""The settings of SparseEmb, its controls, and sanitisation. Free of torch."""
+"""The settings of every way to prune a vocabulary or to harden a model, and of their controls. Free of torch."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -91,6 +91,52 @@ class SanitizeSettings(SparseEmbSettings):
         from nlusift.sparsity.sanitize import sanitize
 
         return sanitize(task, self)
+
+
+class CompressSettings(SparsitySettings):
+    size: PositiveInt | None = None
+    """How many vectors to keep, shared ones included; by default the fewest that lose no more than `max_loss`."""
+    max_loss: Annotated[float, Field(ge=0, lt=0.5)]
+    """A fraction: 0.01 is one point of intent accuracy, and of slot F1, on the validation rows."""
+    shared: NonNegativeInt
+    refit: PositiveFloat
+
+    def apply(self, task: "Task") -> "Sparsified":
+        from nlusift.sparsity.compress import compress
+
+        return compress(task, self)
+
+
+class Rewriting(Settings):
+    """The chance of each change to a training row."""
+
+    blank: Share
+    """That a word is blanked."""
+    blank_rare: Share
+    """That a word which training holds only once is, besides."""
+    misread: Share
+    """That a random word stands in place of a blank."""
+    swap: Share
+    """That a slot takes another row's value of its type."""
+    insert: Share
+    """That a blank or a word is put before a word or a value."""
+    delete: Share
+    """That a word outside the slots is left out."""
+    move: Share
+    """That one phrase of the row moves."""
+
+
+class RobustSettings(SparsitySettings):
+    rewriting: Rewriting
+    near_words: bool
+    """Read an unknown word as the known word that is spelt most like it, the more surely the nearer it is."""
+    dropout: Annotated[float, Field(ge=0, lt=1)]
+    """Caps the model's own, since the rewrites do part of its job."""
+
+    def apply(self, task: "Task") -> "Sparsified":
+        from nlusift.sparsity.robust import make_robust
+
+        return make_robust(task, self)
 
 
 class UnknownVectorSettings(SparsitySettings):

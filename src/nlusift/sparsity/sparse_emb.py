@@ -56,7 +56,4 @@ def refit(task: Task, words: Sequence[str], share: float) -> Recurrent:
     vocabulary = sorted(words)
     if not share:
         return task.network.with_vocabulary(vocabulary)
-    schedule = task.network.settings.shortened(share)
-    return task.fit(
-        "refit", {"words": vocabulary}, lambda: task.network.with_vocabulary(vocabulary), task.train, schedule
-    )
+    return task.refit("refit", {"words": vocabulary}, lambda: task.network.with_vocabulary(vocabulary), share)

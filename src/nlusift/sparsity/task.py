@@ -32,11 +32,17 @@ class Task:
     network: Recurrent
     """The model of phase 1."""
     train: Sequence[Utterance]
+    valid: Sequence[Utterance]
     fit: Fit
+    seed: int = 0
 
     @cached_property
     def counts(self) -> Counter[str]:
         return word_counts(self.train)
+
+    def refit(self, name: str, inputs: Mapping[str, Any], build: Callable[[], Recurrent], share: float) -> Recurrent:
+        """Train a changed copy of the model for a share of its schedule."""
+        return self.fit(name, inputs, build, self.train, self.network.settings.shortened(share))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import torch
 
 from nlusift.models.batch import Batch
 from nlusift.models.module import Recipe
-from nlusift.models.recurrent import UNKNOWN
+from nlusift.models.spelling import UNKNOWN
 from nlusift.sparsity.settings import UnknownVectorSettings
 from nlusift.sparsity.task import Sparsified, Task
 

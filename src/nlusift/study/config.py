@@ -59,9 +59,8 @@ class RunConfig(Settings):
     @property
     def cell(self) -> Cell:
         arm = "+".join(name for name in (self.selection.name, self.sparsity.name) if name != "none") or "none"
-        return Cell(
-            dataset=self.dataset.name, model=self.model.label, arm=arm, pool=self.dataset.pool_name, budget=self.budget
-        )
+        pool = "+".join(filter(None, [self.dataset.pool_name, "noisy" * bool(self.split.noise)]))
+        return Cell(dataset=self.dataset.name, model=self.model.label, arm=arm, pool=pool, budget=self.budget)
 
     @property
     def experiment(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ def configure(sweeps: Sequence[Axes], composer: Composer, launcher: Launcher) ->
     shared: dict[str, Value] = {}
     if launcher.threads is not None:
         shared = {"runtime.threads": str(launcher.threads), "runtime.progress": "false"}
-    by_sweep = [[shared | values for values in combinations(axes)] for axes in sweeps]
+    by_sweep = [[shared | _implied(values, composer) | values for values in combinations(axes)] for axes in sweeps]
     # A setting that only some arms have, as in `sparsity=none,frequency sparsity.size=50`, is for those arms.
     known = {key for jobs in by_sweep for job in jobs for key in _arm_keys(job) - _foreign_keys(job, composer)}
     configs = []
@@ -29,6 +29,12 @@ def configure(sweeps: Sequence[Axes], composer: Composer, launcher: Launcher) ->
                 values["split"] = "base"
             configs.append(_parse(composer.compose(values)))
     return configs
+
+
+def _implied(values: dict[str, Value], composer: Composer) -> dict[str, Value]:
+    """A number of picks with no strategy asks for the best one."""
+    asks = "selection.n" in values and composer.choose(values)["selection"].get("name") == "none"
+    return {"selection": "guarded"} if asks else {}
 
 
 def _parse(composed: dict[str, Any]) -> RunConfig:

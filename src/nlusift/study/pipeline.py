@@ -115,11 +115,14 @@ def _prepare(config: RunConfig, store: Store) -> tuple[Job, Outcome]:
     if config.selects and not data.pool:
         raise UserError(f"selection={config.selection.name} has an empty pool. Give a smaller split.size, or a pool.")
     parts = {"base": data.base, "pool": data.pool, "valid": data.valid, **data.tests}
+    parts |= {"explained": data.explained} if data.explained else {}
     hashes = {name: fingerprint(rows) for name, rows in parts.items()}
     hashes["corpus"] = fingerprint(
         itertools.chain(corpus.train, corpus.valid, corpus.pool or (), *corpus.tests.values())
     )
     outcome = Outcome(hashes, details={"rows": {n: len(rows) for n, rows in parts.items()}}, notes=list(corpus.notes))
+    if config.split.noise:
+        outcome.notes.append(f"Simulated noise: {config.split.noise:.0%} of the pool has a confusable wrong label.")
     return Job(config, data, store, _keys(config, data, hashes)), outcome
 
 
@@ -138,7 +141,9 @@ def _keys(config: RunConfig, data: Split, hashes: Mapping[str, str]) -> dict[str
         pool = fingerprint(data.pool, extra=True)
         if config.dataset.pool_name == TRAFFIC:
             pool = add("mine", model=model, rows=pool)
-        scores = add("attribute", model=model, settings=config.attribution) if config.selection.needs_scores else None
+        scores = None
+        if config.selection.needs_scores:
+            scores = add("attribute", model=model, settings=config.attribution, rows=hashes.get("explained"))
         picks = add("select", model=model, pool=pool, scores=scores, settings=config.selection, n=config.budget)
         model = add("retrain", picks=picks)
     if config.sparsity.name != "none":

@@ -22,7 +22,7 @@ from nlusift.models import checkpoint
 from nlusift.models import fit as training
 from nlusift.models.module import Recipe
 from nlusift.models.network import Network
-from nlusift.models.recurrent import Recurrent
+from nlusift.models.recurrent import Recurrent, word_counts
 from nlusift.models.settings import Schedule
 from nlusift.selection.select import select_rows
 from nlusift.sparsity.task import Sparsified, Task
@@ -46,9 +46,9 @@ def mine(job: Job, out: Path, scratch: Path) -> Summary:
 
 
 def attribute(job: Job, out: Path, scratch: Path) -> Summary:
-    model = _model(job)
-    count_explainable(model, job.data.valid)
-    return {"details": {"attribution": explain(model, job.data.valid, job.config.attribution, out).details}}
+    model, rows = _model(job), job.data.explained or job.data.valid
+    count_explainable(model, rows)
+    return {"details": {"attribution": explain(model, rows, job.config.attribution, out).details}}
 
 
 def select(job: Job, out: Path, scratch: Path) -> Summary:
@@ -103,19 +103,19 @@ def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
         curves[f"{len(curves) + 1}-{name}"] = json.loads((stage.path / _CURVE_FILE).read_bytes())
         return _recurrent(checkpoint.load(stage.path, job.config.runtime))
 
-    task = Task(_recurrent(_model(job)), _training_rows(job), cached_fit)
+    task = Task(_recurrent(_model(job)), _training_rows(job), job.data.valid, cached_fit, job.config.seed)
     result = job.config.sparsity.apply(task)
     checkpoint.save(result.network, job.config.model, out / "model")
-    write_csv(ranked_vocabulary(task.train, result), out / VOCABULARY_FILE)
+    write_csv(ranked_vocabulary(task.counts, result), out / VOCABULARY_FILE)
     if result.sanitized is not None:
         write_utterances(result.sanitized, out / SANITIZED_FILE)
     if result.useful is None:
         return {"curves": curves}
-    sizes = {"useful_words": len(result.useful), "words": len(task.counts)}
+    kept = len(result.useful) + len(result.network.shared)  # a shared vector counts as a word
     return {
         "curves": curves,
-        "useful_vocab": len(result.useful) / len(task.counts),
-        "details": {"sparsity": {**result.details, **sizes}},
+        "useful_vocab": kept / len(task.counts),
+        "details": {"sparsity": {**result.details, "useful_words": kept, "words": len(task.counts)}},
     }
 
 
@@ -154,7 +154,7 @@ def _fit_afresh(job: Job, name: str, train: Sequence[Utterance], out: Path, scra
     settings = job.config.model
     network, curve = _train(job, name, lambda: settings.build(train), train, settings, None, out, scratch)
     if isinstance(network, Recurrent):
-        write_csv(ranked_vocabulary(train, Sparsified(network)), out / VOCABULARY_FILE)
+        write_csv(ranked_vocabulary(word_counts(train), Sparsified(network)), out / VOCABULARY_FILE)
     return {"curves": {name: curve}}
 
 

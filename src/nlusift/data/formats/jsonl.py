@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from pydantic_core import from_json
 
@@ -20,8 +21,7 @@ from nlusift.errors import UserError
 _AROUND = " \t\ufeff\x1a"
 _PAIR = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..")
 _SURROGATE = r"\\u[dD][89a-fA-F]"
-_DOUBTFUL = rf"(?:^|\n)[^{{]|\r[^\n]|(?:[\[{{][^\[{{\n]*){{{MAX_NESTING}}}"
-"""A line that is blank, is no object or might be nested too deep."""
+_DEEP = rf"(?:[\[{{][^\[{{\n]*){{{MAX_NESTING}}}"
 
 
 class JsonLines(Table):
@@ -45,10 +45,8 @@ class JsonLines(Table):
     def scan(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         for block, found in _found_blocks(path, columns):
             schema = {name: pl.String for name in found[:3] if name}
-            # Of a field that is given twice, polars takes the first and other parsers the last.
-            twice = "|".join(rf'"{name}"\s*:[^{{}}\n]*"{name}"\s*:' for name in map(pl.escape_regex, schema))
-            batch = None if block.has(twice) else _quickly(block, schema)
-            if batch is not None and _is_plain(batch, found):
+            batch = _quickly(block, schema)
+            if batch is not None and _is_plain(batch, found) and not _repeats_a_field(block, batch):
                 yield labels(batch, found)
             else:
                 yield labels_frame(_utterances(_lines(block), found, path))
@@ -56,9 +54,11 @@ class JsonLines(Table):
     def take(self, path: Path, columns: Columns, wanted: Collection[int]) -> Iterator[Located]:
         start = 0
         for block, found in _found_blocks(path, columns):
-            filled = _lines(block)
-            yield from _utterances([filled[at] for at in positions_within(wanted, start, len(filled))], found, path)
-            start += len(filled)
+            filled = None if _all_objects(block) else _lines(block)
+            size = block.size if filled is None else len(filled)
+            taken = (filled[at] if filled else block.line(at) for at in positions_within(wanted, start, size))
+            yield from _utterances(taken, found, path)
+            start += size
 
     def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         """Each batch has the fields and types of its own lines."""
@@ -118,13 +118,27 @@ def _utterances(numbered: Iterable[tuple[int, str]], found: Found, path: Path) -
 
 def _quickly(block: Block, schema: dict[str, Any] | None) -> pl.DataFrame | None:
     """A block as polars parses it, or None where that might not agree with the line-by-line parser."""
-    if block.has(_DOUBTFUL) or ("\\u" in block.text and re.search(_SURROGATE, _PAIR.sub("", block.text))):
+    if not _all_objects(block) or ("\\" in block.text and re.search(_SURROGATE, _PAIR.sub("", block.text))):
+        return None
+    if np.diff(block.bounds).max() >= MAX_NESTING and block.has(_DEEP):
         return None
     try:
-        batch = pl.read_ndjson(block.text.encode(), schema=schema, infer_schema_length=None)
+        batch = pl.read_ndjson(block.data, schema=schema, infer_schema_length=None)
     except pl.exceptions.PolarsError:
         return None
     return batch if len(batch) == block.size else None
+
+
+def _all_objects(block: Block) -> bool:
+    """Whether every line begins as an object does, after a line feed."""
+    firsts = np.frombuffer(block.data, np.uint8)[block.bounds[:-1]]
+    return len(firsts) == block.size and bool((firsts == ord("{")).all())
+
+
+def _repeats_a_field(block: Block, batch: pl.DataFrame) -> bool:
+    """Of a field that is given twice, polars takes the first and other parsers the last."""
+    names = [pl.escape_regex(column.name) for column in batch if block.text.count(f'"{column.name}"') > column.count()]
+    return any(block.has(rf'"{name}"\s*:[^{{}}\n]*"{name}"\s*:') for name in names)
 
 
 def _is_plain(batch: pl.DataFrame, found: Found) -> bool:

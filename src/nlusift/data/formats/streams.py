@@ -6,10 +6,14 @@ import gzip
 import itertools
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, cast
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from nlusift.errors import UserError
 
@@ -41,7 +45,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             raise UserError(f"{path}: the gzip file is cut short or damaged. Copy or pack it again.") from None
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     """Whole lines of a file, with their ends as they are."""
 
     first: int
@@ -49,6 +54,20 @@ class Block(NamedTuple):
     size: int
     """The number of lines."""
     text: str
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.text.encode()
+
+    @cached_property
+    def bounds(self) -> NDArray[np.intp]:
+        """Where in `data` each line that follows a line feed starts, between 0 and the end."""
+        feeds = np.flatnonzero(np.frombuffer(self.data, np.uint8)[:-1] == ord("\n"))
+        return np.concatenate([[0], feeds + 1, [len(self.data)]])
+
+    def line(self, index: int) -> tuple[int, str]:
+        """The number and the text of a line, in a block whose lines end in line feeds."""
+        return self.first + index, self.data[slice(*self.bounds[index : index + 2])].decode().rstrip("\r\n")
 
     def has(self, pattern: str) -> bool:
         """Whether a pattern matches, by polars' engine, which takes linear time."""

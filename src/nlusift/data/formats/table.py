@@ -57,11 +57,14 @@ class Table(Format):
 def labels(batch: pl.DataFrame, found: Found) -> pl.DataFrame:
     """`LABELS` as `utterance_of` gives them, from columns of text or whole numbers."""
     text, *classes = (pl.col(name).cast(pl.String) if name else pl.lit(None, pl.String) for name in found[:3])
-    cleaned = [
-        text.fill_null(""),
-        *(column.str.strip_chars(PADDING).str.normalize("NFC").replace("", None) for column in classes),
-    ]
-    return batch.select(**dict(zip(LABELS, cleaned, strict=True)))
+    frame = batch.select(**dict(zip(LABELS, [text.fill_null(""), *classes], strict=True)))
+    # Labels are few and nearly always tidy, so they are looked at once each.
+    untidy = [column for column in frame.get_columns()[1:] if not (few := column.unique()).equals(_tidy(few))]
+    return frame.with_columns(map(_tidy, untidy))
+
+
+def _tidy(labels: pl.Series) -> pl.Series:
+    return labels.str.strip_chars(PADDING).str.normalize("NFC").replace("", None)
 
 
 def positions_within(wanted: Collection[int], start: int, length: int) -> list[int]:

@@ -50,12 +50,7 @@ def content(folder: Path, record: Record | None) -> dict[str, Rows]:
         picks = read_utterances(path, labelled=False)
         tabs["picks"] = list(map(_pick, itertools.count(1), picks, reasons_of(picks)))
     if (path := folder / VOCABULARY_FILE).exists():
-        tabs["vocabulary"] = [
-            {"rank": rank, "word": word, "norm": norm and float(norm), "count": int(times), "kept": useful != "false"}
-            for rank, (word, norm, times, useful) in enumerate(
-                read_csv(path)["word", "norm", "count", "useful"].rows(), 1
-            )
-        ]
+        tabs["vocabulary"] = list(map(_word, itertools.count(1), read_csv(path).iter_rows(named=True)))
     return tabs
 
 
@@ -109,6 +104,11 @@ def _errors(path: Path, record: Record | None) -> Rows:
 def _labels(rows: Sequence[Utterance]) -> list[str]:
     with_domain = all(row.domain for row in rows)
     return [f"{row.domain} / {row.intent or ''}" if with_domain else row.intent or "" for row in rows]
+
+
+def _word(rank: int, row: dict[str, Any]) -> dict[str, Any]:
+    figures = {"norm": row["norm"] and float(row["norm"]), "count": int(row["count"]), "kept": row["useful"] != "false"}
+    return {"rank": rank, "word": row["word"], **figures} | ({"shared": row["shared"]} if row.get("shared") else {})
 
 
 def _pick(rank: int, row: Utterance, reasons: dict[str, Any]) -> dict[str, Any]:

@@ -72,6 +72,8 @@ function pickRow(row) {
   return [text(row.parts, ([word, score]) => shaded(word, score, scale)), el("div.text.faint.small", {}, earned)];
 }
 
+const fate = (row) => (row.kept ? "kept" : row.shared ? `shares vector ${row.shared}` : "dropped");
+
 const behind = (row) =>
   (row.errors ?? []).map((error) => el("div.text", {}, el("bdi", {}, error.text), el("span.faint", {}, ` → ${error.predicted}`)));
 
@@ -127,6 +129,8 @@ const TABS = {
         ["label", (row) => [el("div.label", {}, row.label), el("div.faint.small", {}, row.labels)]],
         ["utterance", pickRow],
         ...("score" in content.picks[0] ? [["score", (row) => figure(row.score), "number"]] : []),
+        ...["need", "trust"].filter((name) => name in content.picks[0]).map((name) => [name, (row) => figure(row[name]), "number"]),
+        ...("predicted" in content.picks[0] ? [["the model says", (row) => row.predicted, "small"]] : []),
         ...("errors" in content.picks[0] ? [["validation errors behind it", behind, "small"]] : []),
       ]),
   },
@@ -135,14 +139,14 @@ const TABS = {
     about: () =>
       `The model keeps ${count(content.vocabulary.filter((row) => row.kept).length)} of ${count(content.vocabulary.length)} ` +
       "training words. The norm is that of a word's embedding. Search for “kept” or “dropped” to see one kind.",
-    searched: (row) => [row.word, row.kept ? "kept" : "dropped"],
+    searched: (row) => [row.word, fate(row)],
     show: (rows) =>
       table(rows, [
         ["rank", (row) => count(row.rank), "number.faint"],
         ["word", (row) => el("bdi", {}, row.word), "text"],
         ["norm", (row) => figure(row.norm), "number"],
         ["count", (row) => count(row.count), "number"],
-        ["", (row) => (row.kept ? "kept" : el("span.faint", {}, "dropped"))],
+        ["", (row) => el(row.kept ? "span" : "span.faint", {}, fate(row))],
       ]),
   },
 };

@@ -1,0 +1,24 @@
+"""Algorithm 1 on a JSONL pool, as a whole process."""
+
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.harness import Race, Result, nlusift, python, races
+from benchmarks.inputs import configured, plain, synthetic_pool, write_scores
+
+ROWS, PICKS = 2_000_000, 5_000
+
+
+def measure(scratch: Path) -> Result:
+    _, data = configured("dataset=massive")
+    pool, scores = scratch / "pool.jsonl", write_scores(plain(data.valid), scratch / "scores.csv")
+    synthetic_pool(plain(data.base), ROWS).write_ndjson(pool)
+    outs = scratch / "ours.jsonl", scratch / "peer.jsonl"
+    ours = nlusift(
+        "select", f"pool={pool}", f"scores={scores}", f"n={PICKS}", f"out={outs[0]}", "skip_duplicates=false"
+    )
+    peer = python("-m", "benchmarks.peers.sparse_product", pool, scores, PICKS, outs[1])
+    same = (pl.read_ndjson(outs[0])["text"] == pl.read_ndjson(outs[1])["text"]).sum()
+    work, answers = f"{PICKS:,} picks of {ROWS:,} rows", f"{same:,} picks the same, in order"
+    return races("Diversity", [Race(work, "scikit-learn", ours.seconds, peer.seconds, "20×", answers, same == PICKS)])

@@ -1,0 +1,65 @@
+"""One pass of DistilBERT over a base set, from texts and a loaded model to trained weights."""
+
+import time
+from pathlib import Path
+
+import torch
+
+from benchmarks.harness import Race, Result, isolated, races
+from benchmarks.inputs import configured, labelled
+from benchmarks.peers import hugging_face
+from nlusift.models.fit import fit
+from nlusift.models.pretrained import locate
+
+ROWS = {"snips": 1280, "agnews_subset": 640}
+SCORED_ROWS = 200
+PEERS = {"padded_to_50": ("JointBERT's recipe", "4×"), "with_trainer": ("Trainer", "1.5×, aiming at 2×")}
+
+
+def measure(scratch: Path) -> Result:
+    rows = []
+    for dataset, size in ROWS.items():
+        line = f"dataset={dataset} model=distilbert model.epochs=1 split.size={size}"
+        seconds, accuracy, share = isolated(_ours, line)
+        work = f"{dataset}, {size:,} rows, at {share:.0%} of the matrix-product rate"
+        for name in PEERS if dataset == "snips" else ["with_trainer"]:
+            peer_seconds, peer_accuracy = isolated(_peer, line, name)
+            answers, agree = f"accuracy {accuracy:.1%} and {peer_accuracy:.1%}", accuracy > peer_accuracy - 0.05
+            rows.append(Race(work, PEERS[name][0], seconds, peer_seconds, PEERS[name][1], answers, agree))
+    return races("Fine-tuning DistilBERT", rows)
+
+
+def _ours(line: str) -> tuple[float, float, float]:
+    config, data = configured(line)
+    torch.manual_seed(0)
+    network = config.model.build(data.base)
+    start = time.perf_counter()
+    fit(lambda: network, data.base, [], config.model, 0, runtime=config.runtime)
+    seconds = time.perf_counter() - start
+    # The stock forward pass scores our weights, too.
+    accuracy = hugging_face.accuracy(network.stock, network.tokenizer.stock, *labelled(data.valid[:SCORED_ROWS]))
+    pieces = sum(len(row.ids) for row in network.encode([row.text for row in data.base]))
+    size, layers = network.stock.config.dim, network.stock.config.n_layers
+    # A layer has 12 size² weights, of which the last uses its keys' and values' alone for all but the first pieces.
+    operations = 6 * size**2 * (pieces * (12 * (layers - 1) + 2) + len(data.base) * 11)
+    return seconds, accuracy, operations / seconds / _matrix_product_rate(network.device)
+
+
+def _peer(line: str, name: str) -> tuple[float, float]:
+    config, data = configured(line)
+    texts, labels = labelled(data.base)
+    torch.manual_seed(0)
+    model = hugging_face.load(str(locate(config.model.encoder)), sorted(set(labels)))
+    hugging_face.transformers.Trainer  # noqa: B018 (a lazy import, which is no part of the work)
+    start = time.perf_counter()
+    getattr(hugging_face, name)(*model, texts, labels, config.model.lr, 1, 0)
+    return time.perf_counter() - start, hugging_face.accuracy(*model, *labelled(data.valid[:SCORED_ROWS]))
+
+
+def _matrix_product_rate(device: torch.device) -> float:
+    """Operations a second in a product of two 2,048 × 2,048 matrices."""
+    from torch.utils.benchmark import Timer
+
+    matrix = torch.randn(2048, 2048, device=device, dtype=torch.bfloat16 if device.type == "cuda" else torch.float32)
+    timer = Timer("matrix @ matrix", globals={"matrix": matrix}, num_threads=torch.get_num_threads())
+    return 2 * 2048**3 / timer.blocked_autorange(min_run_time=2).median

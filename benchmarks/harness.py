@@ -1,0 +1,80 @@
+"""Timing each side in a process of its own, and setting the two side by side."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from nlusift.report.document import Line, Table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Result:
+    table: Table
+    disagreements: list[str] = field(default_factory=list)
+
+
+class Race(NamedTuple):
+    work: str
+    peer: str
+    our_seconds: float
+    peer_seconds: float
+    target: str
+    answers: str
+    agree: bool
+
+
+def races(title: str, rows: Sequence[Race]) -> Result:
+    lines = [
+        Line(
+            [
+                row.work,
+                row.peer,
+                row.answers,
+                f"{row.our_seconds:.1f}",
+                f"{row.peer_seconds:.1f}",
+                f"{row.peer_seconds / row.our_seconds:.1f}×",
+                row.target,
+            ]
+        )
+        for row in rows
+    ]
+    header = ["work", "peer", "answers", "ours, s", "peer, s", "speed-up", "target"]
+    return Result(
+        Table(title, header, lines, text_columns=3),
+        [f"The answers differ: {row.work}, {row.peer}." for row in rows if not row.agree],
+    )
+
+
+def isolated(function: Callable[..., T], *arguments: Any) -> T:
+    """Call a function in a new process, so that neither side inherits the other's caches or allocator settings."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
+
+
+class Usage(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+
+def python(*words: object) -> Usage:
+    """The wall time and peak memory of a whole Python process."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert process.stderr is not None
+    complaints = process.stderr.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(complaints)
+    return Usage(time.perf_counter() - start, usage.ru_maxrss / 1e6)  # Linux counts in kB
+
+
+def nlusift(*words: object) -> Usage:
+    return python("-m", "nlusift", *words)

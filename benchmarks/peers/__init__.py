@@ -1,0 +1,1 @@
+"""The alternatives, each as a competent user would write it. None of them imports nlusift."""

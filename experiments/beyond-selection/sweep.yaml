@@ -1,0 +1,25 @@
+# nlusift reproduce beyond-selection launcher=joblib
+title: Guarded selection against the paper's strategies, on clean and on noisy pools
+notes:
+  - "The base sets are small: 1,000 rows of MASSIVE, 500 of AG News and 200 of Snips. The model is a two-layer BERT."
+  - The paper's strategies attribute one part of the validation set, and a disjoint part chooses the weights.
+scales:
+  cpu: &all
+    sweeps:
+      - >-
+        dataset=snips split=base split.size=200 split.explained=400 split.noise=0,0.2
+        model=bert_tiny model.epochs=16 model.lr=5e-4
+        selection=none,random,margin,greedy,diversity,guarded selection.n=50,200 seed=range(10)
+      - >-
+        dataset=massive split=base split.size=1000 split.explained=1000 split.valid_size=300 split.noise=0,0.2
+        model=bert_tiny model.epochs=16 model.lr=1.5e-3
+        selection=none,random,margin,greedy,diversity,guarded selection.n=50,200 seed=range(10)
+      - >-
+        dataset=massive dataset.pool=slurp split=base split.size=1000 split.explained=1000 split.valid_size=300
+        model=bert_tiny model.epochs=16 model.lr=1.5e-3
+        selection=none,random,margin,greedy,diversity,guarded selection.n=50,200 seed=range(10)
+      - >-
+        dataset=agnews_subset split=base split.size=500 split.pool_size=5000 split.explained=500 split.valid_size=300
+        split.noise=0,0.2 model=bert_tiny model.epochs=4 model.lr=5e-4
+        selection=none,random,margin,greedy,diversity,guarded selection.n=50,200 seed=range(10)
+  paper: *all

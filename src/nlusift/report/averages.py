@@ -1,0 +1,72 @@
+"""Paired differences averaged over a table's corpora, models and budgets, as `experiments/TABLE/averages.yaml` asks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+from ruamel.yaml import YAML
+
+from nlusift.data.resources import EXPERIMENTS
+from nlusift.report.document import Line, Table
+from nlusift.report.groups import BASELINE, Group, control_of
+from nlusift.report.statistics import Sample, mean_sample, paired
+from nlusift.report.tables import difference_text, gather
+from nlusift.settings import Settings
+
+ERRORS = "intent_errors"
+"""One less `intent_acc`. Its differences are relative."""
+
+
+class Average(Settings):
+    title: str
+    where: dict[str, list[Any]] = Field(default_factory=dict)
+    """The values allowed for a setting, or for `pool` or `budget`. A run that lacks the setting passes."""
+    test_sets: tuple[str, ...] = ("test",)
+    metrics: tuple[str, ...]
+    against: tuple[str, ...]
+
+    def covers(self, group: Group) -> bool:
+        values = group.settings | group.cell.model_dump(exclude_none=True)
+        return all(values[key] in allowed for key, allowed in self.where.items() if key in values)
+
+
+def average_tables(table: str | None, groups: Sequence[Group]) -> Iterator[Table]:
+    path = EXPERIMENTS / (table or "") / "averages.yaml"
+    for average in map(Average.parse, YAML(typ="safe").load(path) if path.exists() else []):
+        arms = gather(filter(average.covers, groups), lambda group: group.cell.arm)
+        lines = []
+        for metric in average.metrics:
+            name = f"{metric}, relative change" if metric == ERRORS else metric
+            own = [line for members in arms.values() if (line := _line(average, metric, members, groups))]
+            lines += [Line([name, *[""] * (3 + len(average.against))], heading=True), *own] if own else []
+        if lines:
+            yield Table(average.title, ["", "mean", "cells", "seeds", *(f"vs {arm}" for arm in average.against)], lines)
+
+
+def _line(average: Average, metric: str, members: Sequence[Group], groups: Sequence[Group]) -> Line | None:
+    """An arm's mean over its groups, on the seeds that all of them have."""
+
+    def mean(side: Sequence[Group | None], seed: int) -> Sample | None:
+        runs = [group.runs[seed] for group in side if group and seed in group.runs]
+        scored = "intent_acc" if metric == ERRORS else metric
+        samples = [sample for run in runs for name in average.test_sets if (sample := run.sample(name, scored))]
+        if len(samples) < len(side) * len(average.test_sets):
+            return None
+        found = mean_sample(samples)
+        return replace(found, score=1 - found.score, influence=-found.influence) if metric == ERRORS else found
+
+    ours = {seed: sample for seed in members[0].runs if (sample := mean(members, seed))}
+    if not ours:
+        return None
+    cells = [
+        f"{100 * sum(sample.score for sample in ours.values()) / len(ours):.2f}",
+        str(len(members)),
+        str(len(ours)),
+    ]
+    for arm in average.against:
+        controls = [control_of(group, arm, groups) for group in members]
+        pairs = [(sample, theirs) for seed, sample in ours.items() if (theirs := mean(controls, seed))]
+        found = paired(*zip(*pairs, strict=True), relative=metric == ERRORS) if pairs else None
+        cells.append(difference_text(found, len(ours)) if found and members[0].cell.arm != BASELINE else "")
+    return Line([members[0].cell.arm, *cells])

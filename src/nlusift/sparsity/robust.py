@@ -1,0 +1,26 @@
+"""A model that copes with wording and spelling that its training rows lack."""
+
+import math
+
+from nlusift.models.recurrent import Recurrent
+from nlusift.sparsity.rewriting import Rewriter
+from nlusift.sparsity.settings import RobustSettings
+from nlusift.sparsity.task import Sparsified, Task
+
+
+def make_robust(task: Task, settings: RobustSettings) -> Sparsified:
+    """Train the model for its schedule once more, on fresh rewrites of the rows in each pass."""
+    model = task.network.settings
+    passes = model.passes(math.ceil(len(task.train) / model.batch_size), len(task.network.labels.intents))
+    rewriter = Rewriter(task.train, task.counts, settings.rewriting, task.seed)
+    rows = [row for _ in range(passes) for row in rewriter.one_pass()]
+
+    def build() -> Recurrent:
+        network = task.network.with_vocabulary(task.network.vocabulary)
+        network.dropout.p = min(settings.dropout, model.dropout)
+        if settings.near_words:
+            network.table.lexicon = [word for word, count in task.counts.most_common() if count > 1]
+        return network
+
+    inputs = {"dropout": settings.dropout, "near_words": settings.near_words}
+    return Sparsified(task.fit("robust", inputs, build, rows, model.model_copy(update={"epochs": 1})))
