@@ -84,5 +84,5 @@ def write_logs(rows: Sequence[Utterance], turns: int, folder: Path) -> Path:
 
 
 def plain(rows: Sequence[Utterance]) -> list[Utterance]:
-    """The rows that are lower-case words alone, which any splitter splits alike."""
-    return [row for row in rows if all(word.isalpha() and word.isascii() for word in row.text.split(" "))]
+    """The rows that are ASCII words and numbers alone, which any splitter splits alike."""
+    return [row for row in rows if all(word.isalnum() and word.isascii() for word in row.text.split())]

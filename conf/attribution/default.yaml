@@ -3,6 +3,6 @@ _target_: nlusift.attribution.settings.AttributionSettings
 name: default
 rows: errors  # or all
 pieces: mean  # or sum
-steps: 32
+steps: 16
 max_steps: 256
 tolerance: 0.01

@@ -27,7 +27,7 @@ def test_labels_that_the_model_lacks_do_not_pass_for_a_model_without_errors(doma
     with pytest.raises(UserError, match=message):
         api.explain(**MODEL, input="valid.jsonl", out="why")
     with pytest.raises(UserError, match=message):
-        api.select(**MODEL, valid="valid.jsonl", pool="rows.jsonl", n=1, out="picks.jsonl")
+        api.select(selection="diversity", **MODEL, valid="valid.jsonl", pool="rows.jsonl", n=1, out="picks.jsonl")
     assert not Path("why").exists() and not Path("picks.jsonl").exists()
 
 

@@ -65,9 +65,9 @@ def test_summed_attributions_are_the_logits_change_even_past_one_window(name, tm
 
 
 def test_more_steps_are_taken_where_the_error_is_too_large(classifier):
-    (few,) = attribute(classifier, ERRORS[:1], AttributionSettings(steps=2, max_steps=2))
-    (more,) = attribute(classifier, ERRORS[:1], AttributionSettings(steps=2))
-    assert few.steps == 2 < more.steps
+    (few,) = attribute(classifier, ERRORS[:1], AttributionSettings(steps=4, max_steps=4))
+    (more,) = attribute(classifier, ERRORS[:1], AttributionSettings(steps=4))
+    assert few.steps == 4 < more.steps
     assert more.completeness_error <= 0.01 < few.completeness_error
 
 

@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from nlusift import api
 from nlusift.data.features import tf_idf
-from nlusift.data.formats import write_utterances
 from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
 from nlusift.selection.coverage import covering
 from nlusift.selection.select import select_rows
 from nlusift.selection.strategies.guarded import Guarded
@@ -83,6 +83,11 @@ def test_it_picks_what_the_model_gets_wrong_and_no_wrong_label(noise):
     assert scores == sorted(scores, reverse=True)
 
 
+def test_a_budget_beyond_the_models_needs_is_not_filled_with_wrong_labels():
+    found = picks(pool(2000, 0.2), 300)
+    assert sum(row.intent != (KNOWN | NEW)[row.text.split()[0]] for row in found) < 0.1 * len(found) == 30
+
+
 def test_copies_of_a_wrong_label_do_not_vouch_for_each_other():
     found = picks(pool(1000) + [Utterance("jazz odd one", "weather")] * 5, 10)
     assert {row.text.split()[0] for row in found} == set(NEW)
@@ -91,6 +96,11 @@ def test_copies_of_a_wrong_label_do_not_vouch_for_each_other():
 def test_a_class_that_the_model_lacks_is_picked():
     alarms = [Utterance(f"alarm w{number}", "clock") for number in range(30)]
     assert "clock" in {row.intent for row in picks(pool(500) + alarms, 5)}
+
+
+def test_labels_that_are_none_of_the_models_are_an_error():
+    with pytest.raises(UserError, match="none of the model's"):
+        picks([replace(row, intent=row.intent.title()) for row in pool(50)], 5)
 
 
 def test_the_model_sees_the_shortlist_alone_even_of_an_unlabelled_pool():

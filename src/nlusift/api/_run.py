@@ -37,7 +37,7 @@ def run(*overrides: str) -> "Run | Report | DryRun":
     model=       distilbert (default), bert_tiny, ic_ner, att_birnn, slot_gated
     split=       all (default), or base (default when a selection needs a pool); split.size=
     selection=   none (default), guarded (default with selection.n=), greedy, diversity, random, margin, all
-    sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize, shared_vectors, robust,
+    sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize, compress, robust,
                  or a control: frequency, no_penalty, unknown_vector, word_dropout
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'
     GROUP.KEY=   any setting of a group, such as model.epochs=3 or runtime.threads=1

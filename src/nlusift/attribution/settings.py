@@ -13,10 +13,11 @@ class AttributionSettings(Settings):
     """Misclassified utterances, as section 4 of the paper says, or all of them, as its Eq. 1 is printed."""
     pieces: Literal["mean", "sum"] = "mean"
     """How a word's pieces make its score."""
-    steps: int = Field(default=32, ge=2)
+    steps: int = Field(default=16, ge=2)
+    """The first steps, in stretches of four."""
     max_steps: int = 256
     tolerance: PositiveFloat = 0.01
-    """An utterance whose completeness error is above this is done again with twice the steps."""
+    """While the completeness error is above this, the stretch that adds most to it is done again in halves."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

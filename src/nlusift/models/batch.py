@@ -65,8 +65,14 @@ def by_width(rows: Sequence[Encoded], order: Iterable[int]) -> list[list[int]]:
     return list(groups.values())
 
 
-def inference_batches(rows: Sequence[Encoded], pieces: int) -> Iterator[list[int]]:
-    """Batches of one width, with about `pieces` pieces each."""
-    for group in by_width(rows, range(len(rows))):
-        size = max(1, pieces // len(rows[group[0]].ids))
+def inference_batches(rows: Sequence[Encoded], pieces: int, *, one_width: bool = True) -> Iterator[list[int]]:
+    """Batches of about `pieces` pieces. Unless they must be of one width, groups too small to fill one are joined."""
+    groups: list[list[int]] = []
+    for group in sorted(by_width(rows, range(len(rows))), key=lambda group: len(rows[group[0]].ids)):
+        if not one_width and groups and (len(groups[-1]) + len(group)) * len(rows[group[0]].ids) <= pieces:
+            groups[-1] += group
+        else:
+            groups.append(group)
+    for group in groups:
+        size = max(1, pieces // len(rows[group[-1]].ids))
         yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+_KEPT = 1e-3
+"""The share of its worth that a row keeps, however many like it are picked."""
+
 
 class Cover(NamedTuple):
     row: int
@@ -21,7 +24,7 @@ def covering(bags: csr_array, worth: NDArray[np.float64]) -> Iterator[Cover]:
     A row's gain is its worth times that of the rows like it, and a pick takes from each row as much as they are alike.
     """
     columns = np.unique(bags.indices)
-    bags, worth = bags[:, columns], worth.copy()
+    bags, least = bags[:, columns], worth * _KEPT
     by_word = bags.T.tocsr()
     while (gains := worth * (bags @ (wanted := by_word @ worth))).any():
         row = int(gains.argmax())
@@ -29,6 +32,5 @@ def covering(bags: csr_array, worth: NDArray[np.float64]) -> Iterator[Cover]:
         words, weights = bags.indices[own], bags.data[own]
         parts = worth[row] * weights * wanted[words]
         yield Cover(row, float(gains[row]), dict(zip(columns[words].tolist(), parts.tolist(), strict=True)))
-        # A row with the same words keeps a little, so that it can still be picked once all others are.
-        worth *= (1 - weights @ by_word[words]).clip(min=1e-3)
-        worth[row] = 0
+        worth = np.maximum(worth * (1 - weights @ by_word[words]), least)
+        worth[row] = least[row] = 0

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from nlusift.selection.evidence import Evidence
+from nlusift.selection.reasons import reasons_of
 from nlusift.selection.select import Selection
 from nlusift.selection.settings import SelectionSettings
+from nlusift.selection.strategies.guarded import DOUBTED
 
 
 def remarks(selection: Selection, settings: SelectionSettings, evidence: Evidence, n: int) -> Iterator[str]:
@@ -24,6 +26,9 @@ def remarks(selection: Selection, settings: SelectionSettings, evidence: Evidenc
     unscored = _outside(selection, {label for _, label in evidence.scores})
     if unscored and settings.needs_scores and not evidence.model:
         yield f"Rows whose {target} has no word scores cannot be picked: {unscored}."
+    reasons = reasons_of([pick.utterance for pick in selection.picks])
+    if doubted := sum(reason.get("trust", 1) < DOUBTED for reason in reasons):
+        yield f"The pool has too few trusted rows, so the last {doubted:,} picks have doubtful labels. Check them."
     if settings.needs_n and len(selection.picks) < n:
         if not settings.needs_scores:
             cause = "the pool has no more"

@@ -8,9 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import PositiveInt
 
+from nlusift.data.predictor import count_explainable
 from nlusift.data.words import words
 from nlusift.selection.candidates import Candidates
 from nlusift.selection.settings import Ranking, SelectionSettings
+
+DOUBTED = 0.5
+"""Below this trust, another class fits a row better than its label does."""
 
 _SHORTLIST_A_PICK = 10
 _FINALISTS_A_PICK, _LEAST_FINALISTS = 20, 2000
@@ -35,6 +39,8 @@ class Guarded(SelectionSettings):
         if not len(rows):
             return []
         utterances, given = candidates.fetch(rows.tolist())
+        if any(given):
+            count_explainable(model, utterances)
         known = model.class_probabilities([row.text for row in utterances])
         guesses = [model.classes[index] for index in known.argmax(axis=1)]
         classes = {name: index for index, name in enumerate(dict.fromkeys([*model.classes, *filter(None, given)]))}
@@ -57,14 +63,17 @@ class Guarded(SelectionSettings):
                 judged = {"need": round(float(need[at]), 4), "trust": round(float(trusted[at]), 4)}
                 yield int(rows[at]), {"score": gain, "words": earned, **judged, "predicted": guesses[at]}
 
+        def best(members: np.ndarray, quota: int) -> Iterator[tuple[int, dict[str, Any]]]:
+            order = np.argsort(-worth[members], kind="stable")
+            finalists = members[order[: max(_LEAST_FINALISTS, _FINALISTS_A_PICK * quota)]]
+            by_class = (of_class(finalists[labels[finalists] == label]) for label in np.unique(labels[finalists]))
+            return heapq.merge(*by_class, key=lambda pick: -pick[1]["score"])
+
         usable = np.zeros_like(candidates.eligible)
         usable[rows] = True
         picks: list[tuple[int, dict[str, Any]]] = []
         for group, quota in enumerate(candidates.quotas(n, usable)):
-            members = np.flatnonzero(candidates.groups[rows] == group)
-            best = members[
-                np.argsort(-worth[members], kind="stable")[: max(_LEAST_FINALISTS, _FINALISTS_A_PICK * quota)]
-            ]
-            by_class = (of_class(best[labels[best] == label]) for label in np.unique(labels[best]))
-            picks += itertools.islice(heapq.merge(*by_class, key=lambda pick: -pick[1]["score"]), quota)
-        return sorted(picks, key=lambda pick: -pick[1]["score"])
+            # A doubted row waits for all the others, or it would be next as soon as the real needs were met.
+            tiers = ((candidates.groups[rows] == group) & tier for tier in (trusted >= DOUBTED, trusted < DOUBTED))
+            picks += itertools.islice((pick for tier in tiers for pick in best(np.flatnonzero(tier), quota)), quota)
+        return sorted(picks, key=lambda pick: (pick[1]["trust"] < DOUBTED, -pick[1]["score"]))
