@@ -33,10 +33,10 @@ def test_the_tutorial_runs_as_written(workspace, capsys):
     assert list(rows(out / "why/word_scores.csv")[0]) == ["word", "label", "score"]
     picks = rows(out / "picks.csv")
     assert [pick["pick_rank"] for pick in picks] == [str(rank) for rank in range(1, 61)]
-    assert all(pick["ticket"] and pick["pick_words"] and pick["pick_errors"] for pick in picks)
+    assert all(pick["ticket"] and pick["pick_words"] and pick["pick_trust"] for pick in picks)
     # The run picks as the command does, and `predict` with `evaluate` scores as the run does.
-    in_run = next(out.glob("verdict/*diversity*seed0/picks.jsonl")).read_text(encoding="utf-8").splitlines()
+    in_run = next(out.glob("verdict/*guarded*seed0/picks.jsonl")).read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["text"] for line in in_run] == [pick["text"] for pick in picks]
     accuracy = json.loads((out / "base/result.json").read_bytes())["metrics"]["test"]["intent_acc"]
     assert json.loads((out / "scores.json").read_bytes())["intent_acc"] == accuracy > 0.6
-    assert {row["arm"] for row in rows(out / "verdict/summary.csv")} == {"none", "random", "diversity"}
+    assert {row["arm"] for row in rows(out / "verdict/summary.csv")} == {"none", "random", "guarded"}

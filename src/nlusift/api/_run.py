@@ -36,7 +36,8 @@ def run(*overrides: str) -> "Run | Report | DryRun":
                  files with dataset.train= and optionally .valid= .test= .pool=
     model=       distilbert (default), bert_tiny, ic_ner, att_birnn, slot_gated
     split=       all (default), or base (default when a selection needs a pool); split.size=
-    selection=   none (default), guarded (default with selection.n=), greedy, diversity, random, margin, all
+    selection=   none (default), guarded, greedy, diversity, random, margin, all;
+                 selection.n= is the number of picks, and alone it means guarded
     sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize, compress, robust,
                  or a control: frequency, no_penalty, unknown_vector, word_dropout
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'

@@ -67,9 +67,9 @@ def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
     if settings.explained:
         if settings.explained >= len(valid):
             raise UserError(f"split.explained={settings.explained} leaves none of the {len(valid):,} validation rows.")
-        explained, valid = partition(valid, settings.explained, seed)
+        explained, valid = partition(valid, settings.explained, seed=0)
     if settings.valid_size:
-        valid, _ = partition(valid, settings.valid_size, seed)
+        valid, _ = partition(valid, settings.valid_size, seed=0)
     return Split(base, pool, valid, {**corpus.tests, **tail}, explained)
 
 
