@@ -1,7 +1,6 @@
 """Time each feature beside its peer, and check that their answers agree. Run it on an idle machine."""
 
 import argparse
-import importlib
 import re
 import sys
 import tempfile
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from benchmarks.harness import measure_alone
 from nlusift.models.settings import RuntimeSettings
 from nlusift.report.document import Document
 from nlusift.study.provenance import hardware, versions
@@ -29,7 +29,7 @@ def main() -> int:
     disagreements = 0
     for name in arguments.names or NAMES:
         with tempfile.TemporaryDirectory() as scratch:
-            result = importlib.import_module(f"benchmarks.{name}").measure(Path(scratch))
+            result = measure_alone(name, Path(scratch))
         disagreements += len(result.disagreements)
         document = Document(name, [result.table], problems=result.disagreements, notes=[place])
         Console().print(document)

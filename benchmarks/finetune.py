@@ -1,6 +1,7 @@
 """One pass of DistilBERT over a base set, from texts and a loaded model to trained weights."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -8,11 +9,12 @@ import torch
 from benchmarks.harness import Race, Result, isolated, races
 from benchmarks.inputs import configured, labelled
 from benchmarks.peers import hugging_face
+from nlusift.data.splits import Split, partition
+from nlusift.data.utterance import Utterance
 from nlusift.models.fit import fit
 from nlusift.models.pretrained import locate
 
 ROWS = {"snips": 1280, "agnews_subset": 640}
-SCORED_ROWS = 200
 PEERS = {"padded_to_50": ("JointBERT's recipe", "4×"), "with_trainer": ("Trainer", "1.5×, aiming at 2×")}
 
 
@@ -37,7 +39,7 @@ def _ours(line: str) -> tuple[float, float, float]:
     fit(lambda: network, data.base, [], config.model, 0, runtime=config.runtime)
     seconds = time.perf_counter() - start
     # The stock forward pass scores our weights, too.
-    accuracy = hugging_face.accuracy(network.stock, network.tokenizer.stock, *labelled(data.valid[:SCORED_ROWS]))
+    accuracy = hugging_face.accuracy(network.stock, network.tokenizer.stock, *labelled(_scored(data)))
     pieces = sum(len(row.ids) for row in network.encode([row.text for row in data.base]))
     size, layers = network.stock.config.dim, network.stock.config.n_layers
     # A layer has 12 size² weights, of which the last uses its keys' and values' alone for all but the first pieces.
@@ -53,13 +55,17 @@ def _peer(line: str, name: str) -> tuple[float, float]:
     hugging_face.transformers.Trainer  # noqa: B018 (a lazy import, which is no part of the work)
     start = time.perf_counter()
     getattr(hugging_face, name)(*model, texts, labels, config.model.lr, 1, 0)
-    return time.perf_counter() - start, hugging_face.accuracy(*model, *labelled(data.valid[:SCORED_ROWS]))
+    return time.perf_counter() - start, hugging_face.accuracy(*model, *labelled(_scored(data)))
+
+
+def _scored(data: Split) -> Sequence[Utterance]:
+    return partition(data.valid, 300, seed=0)[0]
 
 
 def _matrix_product_rate(device: torch.device) -> float:
-    """Operations a second in a product of two 2,048 × 2,048 matrices."""
+    """Operations a second in the quickest of many products of two 2,048 × 2,048 matrices."""
     from torch.utils.benchmark import Timer
 
     matrix = torch.randn(2048, 2048, device=device, dtype=torch.bfloat16 if device.type == "cuda" else torch.float32)
     timer = Timer("matrix @ matrix", globals={"matrix": matrix}, num_threads=torch.get_num_threads())
-    return 2 * 2048**3 / timer.blocked_autorange(min_run_time=2).median
+    return 2 * 2048**3 / min(timer.blocked_autorange(min_run_time=5).times)

@@ -1,5 +1,6 @@
 """Timing each side in a process of its own, and setting the two side by side."""
 
+import importlib
 import multiprocessing
 import os
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from nlusift.report.document import Line, Table
@@ -57,6 +59,16 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
     """Call a function in a new process, so that neither side inherits the other's caches or allocator settings."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(function, *arguments).result()
+
+
+def measure_alone(name: str, scratch: Path) -> Result:
+    """A child's peak memory starts at its parent's, so no benchmark may leave its own to the next."""
+    return isolated(_measure, name, scratch)
+
+
+def _measure(name: str, scratch: Path) -> Result:
+    result: Result = importlib.import_module(f"benchmarks.{name}").measure(scratch)
+    return result
 
 
 class Usage(NamedTuple):

@@ -11,6 +11,8 @@ from benchmarks.inputs import configured, plain, synthetic_pool, write_scores
 from nlusift.data.resources import EXPERIMENTS
 from nlusift.report.document import Line, Table
 
+MISTAKE = "run model.epoch=3"
+
 
 def measure(scratch: Path) -> Result:
     rows = plain(configured("dataset=massive")[1].valid)
@@ -18,7 +20,7 @@ def measure(scratch: Path) -> Result:
     scores, records = write_scores(rows, scratch / "scores.csv"), EXPERIMENTS / "selection-table2" / "results" / "cpu"
     commands = {
         "--help": "run --help",
-        "a config error": "run model.epoch=3",
+        "a config error": MISTAKE,
         "select scores= on 1,000 rows": f"select scores={scores} pool={scratch}/pool.csv n=50 out={scratch}/picks.csv",
         "report of selection-table2, with its plots": f"report {records} out={scratch}/{{}}",
         "the same report again": f"report {records} out={scratch}/0",
@@ -35,4 +37,6 @@ def measure(scratch: Path) -> Result:
 def _run(command: str, *options: str) -> tuple[float, str]:
     start = time.perf_counter()
     done = subprocess.run([sys.executable, *options, "-m", "nlusift", *command.split()], capture_output=True, text=True)
+    if done.returncode != (2 if command == MISTAKE else 0):
+        raise RuntimeError(done.stderr)
     return time.perf_counter() - start, done.stderr

@@ -245,3 +245,9 @@ def test_a_single_run_gets_its_own_page_too_and_torch_is_never_imported(tmp_path
     script = "import sys; from nlusift import api; api.report(sys.argv[1]); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script, run], check=True)
     assert (run / "index.html").exists() and "90.00" in (run / "report.html").read_text()
+
+
+def test_a_record_from_before_a_setting_or_with_an_unused_one_is_averaged_with_later_ones(tmp_path):
+    write_run(tmp_path, "none", 0, first(900), config={"attribution": {"steps": 32}})
+    write_run(tmp_path, "none", 1, first(800), config={"attribution": {"steps": 16}, "split": {"noise": 0.0}})
+    assert [(line["mean"], line["seeds"]) for line in lines(tmp_path)] == [(0.85, 2)]

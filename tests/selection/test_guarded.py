@@ -93,6 +93,11 @@ def test_copies_of_a_wrong_label_do_not_vouch_for_each_other():
     assert {row.text.split()[0] for row in found} == set(NEW)
 
 
+def test_the_models_own_labels_do_not_vouch_against_given_ones():
+    rows = [row if at % 10 == 0 else replace(row, intent=None) for at, row in enumerate(pool(4000))]
+    assert {(row.text.split()[0], row.intent) for row in picks(rows, 4)} == set(NEW.items())
+
+
 def test_a_class_that_the_model_lacks_is_picked():
     alarms = [Utterance(f"alarm w{number}", "clock") for number in range(30)]
     assert "clock" in {row.intent for row in picks(pool(500) + alarms, 5)}

@@ -14,6 +14,9 @@ class TagDecoder:
         self.may_start = np.array([not tag.startswith("I-") for tag in tags], dtype=bool)
         types = np.array([tag[2:] for tag in tags])
         self.may_follow = self.may_start[None, :] | (types[:, None] == types[None, :])  # [previous, next]
+        self.inside = np.flatnonzero(~self.may_start)
+        places = {tag: index for index, tag in enumerate(tags)}
+        self.begins = np.array([places.get(f"B-{types[index]}", index) for index in self.inside], dtype=np.intp)
 
     def __call__(self, logits: NDArray[np.float32]) -> list[str]:
         """Decode one utterance's [tokens, tags] logits."""
@@ -22,9 +25,10 @@ class TagDecoder:
             best = np.where(self.may_start, logits[0], -np.inf)
             pointers = []
             for token in logits[1:]:
-                options = np.where(self.may_follow, best[:, None], -np.inf)
-                pointers.append(options.argmax(axis=0))
-                best = options.max(axis=0) + token
+                previous = np.full(len(best), best.argmax())
+                previous[self.inside] = np.where(best[self.begins] >= best[self.inside], self.begins, self.inside)
+                pointers.append(previous)
+                best = best[previous] + token
             path[-1] = best.argmax()
             for position in reversed(range(len(pointers))):
                 path[position] = pointers[position][path[position + 1]]

@@ -41,6 +41,8 @@ class Encoded:
     @cached_property
     def pieces(self) -> list[list[int]]:
         """For each token, the positions of the pieces that overlap it."""
+        if self.offsets == self.spans:
+            return [[position] for position in range(len(self.spans))]
         token_at = {char: token for token, span in enumerate(self.spans) for char in range(*span)}
         pieces: list[list[int]] = [[] for _ in self.spans]
         for position, offsets in enumerate(self.offsets):

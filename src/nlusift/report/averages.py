@@ -37,7 +37,7 @@ def average_tables(table: str | None, groups: Sequence[Group]) -> Iterator[Table
         arms = gather(filter(average.covers, groups), lambda group: group.cell.arm)
         lines = []
         for metric in average.metrics:
-            name = f"{metric}, relative change" if metric == ERRORS else metric
+            name = f"{metric} (vs: relative change)" if metric == ERRORS else metric
             own = [line for members in arms.values() if (line := _line(average, metric, members, groups))]
             lines += [Line([name, *[""] * (3 + len(average.against))], heading=True), *own] if own else []
         if lines:

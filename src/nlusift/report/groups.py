@@ -68,6 +68,8 @@ def group_runs(runs: Iterable[Run]) -> list[Group]:
     for run in sorted(runs, key=lambda run: run.record.seed):
         record = run.record
         settings = _ONCE_UNRECORDED | dict(_flatten(record.config))
+        if "attribution" not in record.details:  # it attributed nothing
+            settings = {key: value for key, value in settings.items() if not key.startswith("attribution.")}
         if precision := record.config.get("runtime", {}).get("precision"):  # alone in its group, it changes the weights
             settings["runtime.precision"] = precision
         if "corpus" in record.data_hashes:  # a file edited between two runs is another setting

@@ -19,11 +19,13 @@ _ITERATIONS = 12
 _PRIOR = np.array([4.0, 0.3])
 
 
-def trust(texts: Sequence[list[str]], labels: NDArray[np.integer], probabilities: Floats) -> Floats:
+def trust(
+    texts: Sequence[list[str]], labels: NDArray[np.integer], given: NDArray[np.bool_], probabilities: Floats
+) -> Floats:
     """From 0 to 1, how well each label stands against its best rival. `probabilities` is the model's, [texts, classes].
 
     Most of a pool's labels are right and it is far larger than the base set, so a linear classifier trained on its
-    other rows knows things that the model does not.
+    other rows knows things that the model does not. It learns from the `given` labels alone: the others are the model's.
     """
     bags, _ = tf_idf([[*text, *map(" ".join, itertools.pairwise(text))] for text in texts], least_texts=2)
     # Duplicates share a fold, so that a wrong label cannot vouch for its own copy.
@@ -31,9 +33,12 @@ def trust(texts: Sequence[list[str]], labels: NDArray[np.integer], probabilities
     bags, targets = bags.astype(np.float32), np.eye(probabilities.shape[1], dtype=np.float32)[labels]
     held_out = np.zeros_like(targets)
     for fold in range(_FOLDS):
-        held_out[folds == fold] = bags[folds == fold] @ _ridge(bags[folds != fold], targets[folds != fold])
+        others = given & (folds != fold)
+        held_out[folds == fold] = bags[folds == fold] @ _ridge(bags[others], targets[others])
+    opinions = np.stack([held_out, np.log(probabilities + 1e-6)])
+    weights = _weights(opinions[:, given], labels[given]) if given.any() else _PRIOR
     # The blend foretells the pool's labels, wrong ones too. Squaring it discounts the share that noise alone would get.
-    return _head_to_head(_blend(np.stack([held_out, np.log(probabilities + 1e-6)]), labels) ** 2, labels)
+    return _head_to_head(softmax(_blend(opinions, weights), axis=1) ** 2, labels)
 
 
 def _head_to_head(probabilities: Floats, labels: NDArray[np.integer]) -> Floats:
@@ -58,18 +63,19 @@ def _ridge(bags: csr_array, targets: Floats) -> Floats:
     return np.asarray(by_term @ dual)
 
 
-def _blend(opinions: Floats, labels: NDArray[np.integer]) -> Floats:
-    """Probabilities from the weighted sum of [opinions, texts, classes] that best predicts the labels."""
-    rows = np.arange(len(labels))
+def _blend(opinions: Floats, weights: Floats) -> Floats:
+    return np.tensordot(weights.astype(opinions.dtype), opinions, 1)
 
-    def logits(weights: Floats) -> Floats:
-        return np.tensordot(weights.astype(opinions.dtype), opinions, 1)
+
+def _weights(opinions: Floats, labels: NDArray[np.integer]) -> Floats:
+    """Those under which the sum of [opinions, texts, classes], as logits, best predicts the labels."""
+    rows = np.arange(len(labels))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         # The prior is worth about one row: it decides only where a pool is too small to.
-        logs, pull = log_softmax(logits(weights), axis=1), weights - _PRIOR
+        logs, pull = log_softmax(_blend(opinions, weights), axis=1), weights - _PRIOR
         slopes = (opinions * np.exp(logs)).sum(axis=2) - opinions[:, rows, labels]
         return pull @ pull / 2 / len(rows) - float(logs[rows, labels].mean()), pull / len(rows) + slopes.mean(axis=1)
 
     found = minimize(loss, _PRIOR, jac=True, bounds=[(0, None)] * len(opinions), options={"maxiter": _ITERATIONS})
-    return np.asarray(softmax(logits(found.x), axis=1))
+    return np.asarray(found.x)

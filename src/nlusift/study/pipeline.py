@@ -25,7 +25,7 @@ from nlusift.study.store import Store
 
 log = logging.getLogger(__name__)
 
-VERSIONS = {"fit": 2, "mine": 1, "attribute": 2, "select": 1, "retrain": 1, "sparsify": 1, "evaluate": 1}
+VERSIONS = {"fit": 2, "mine": 1, "attribute": 2, "select": 2, "retrain": 1, "sparsify": 1, "evaluate": 1}
 """Raise a stage's number when its code changes its result."""
 
 SUMMARY_FILE = "summary.json"

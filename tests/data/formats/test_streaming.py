@@ -1,3 +1,5 @@
+import itertools
+
 """Blocks are made tiny here, so that a few rows cross every boundary and go through both parsers."""
 
 import contextlib
@@ -119,3 +121,13 @@ def test_json_fields_keep_their_types_and_late_fields_are_kept(tmp_path, gap):
 def test_of_a_json_field_given_twice_the_last_counts(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a", "intent": "old", "intent": "new"}\n')
     assert scanned(tmp_path / "a.jsonl") == [(0, "a", "new", None)]
+
+
+@pytest.mark.parametrize(
+    "ends", list(itertools.product(["\n", "\r\n", "\r", "\n\n"], ["\n", "\r", "\r\n"], ["", "\r", "\n"]))
+)
+def test_jsonl_rows_are_scanned_and_taken_whatever_ends_their_lines(tmp_path, ends):
+    path = tmp_path / "a.jsonl"
+    path.write_bytes("".join(f'{{"text": "{text}"}}{end}' for text, end in zip("é語c", ends, strict=True)).encode())
+    assert [text for batch in scan_utterances(path) for text in batch["text"]] == list("é語c")
+    assert [row.text for row in take_utterances(path, [2, 1, 0])] == list("c語é")

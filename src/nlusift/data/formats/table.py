@@ -69,7 +69,9 @@ def _tidy(labels: pl.Series) -> pl.Series:
 
 def positions_within(wanted: Collection[int], start: int, length: int) -> list[int]:
     """Where the wanted rows stand in a batch that begins with row `start`."""
-    return [position - start for position in filter(wanted.__contains__, range(start, start + length))]
+    span = range(start, start + length)
+    few, many = sorted((wanted, span), key=len)
+    return sorted(position - start for position in few if position in many)
 
 
 def cells_by_column(rows: Sequence[Utterance]) -> dict[str, list[Any]]:

@@ -50,7 +50,8 @@ class Guarded(SelectionSettings):
         # The model has all the need of a class that it lacks, and no opinion on which rows are of it.
         lacking = (0, 0), (0, len(classes) - len(model.classes))
         need = 1 - np.pad(known, lacking)[np.arange(len(rows)), labels].astype(np.float64)
-        trusted = trust(texts, labels, np.pad(known, lacking, constant_values=1 / len(classes)))
+        is_given = np.array([bool(label) for label in given])
+        trusted = trust(texts, labels, is_given, np.pad(known, lacking, constant_values=1 / len(classes)))
         worth = (need * trusted).clip(min=1e-12)
         bags, terms = tf_idf(texts)
 
