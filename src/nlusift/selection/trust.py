@@ -25,7 +25,7 @@ def trust(
     """From 0 to 1, how well each label stands against its best rival. `probabilities` is the model's, [texts, classes].
 
     Most of a pool's labels are right and it is far larger than the base set, so a linear classifier trained on its
-    other rows knows things that the model does not. It learns from the `given` labels alone: the others are the model's.
+    other rows knows things that the model does not. It learns from the `given` labels, not the model's own.
     """
     bags, _ = tf_idf([[*text, *map(" ".join, itertools.pairwise(text))] for text in texts], least_texts=2)
     # Duplicates share a fold, so that a wrong label cannot vouch for its own copy.

@@ -1,9 +1,8 @@
-import itertools
-
 """Blocks are made tiny here, so that a few rows cross every boundary and go through both parsers."""
 
 import contextlib
 import csv
+import itertools
 import json
 from unittest import mock
 
