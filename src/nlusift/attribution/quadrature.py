@@ -128,5 +128,5 @@ def _logits(network: Network, stretches: Sequence[_Stretch], embedded: Tensor) -
     """[copies, pieces, size] -> [copies, stretches, classes]."""
     layout = Batch.pack([each.text for each, *_ in stretches] * len(embedded), tagged=False).to(network.device)
     classes = torch.tensor([each.classes for each, *_ in stretches], device=network.device)
-    logits = network.class_logits(embedded.flatten(0, 1), layout).unflatten(0, (len(embedded), -1))
+    logits: Tensor = network.class_logits(embedded.flatten(0, 1), layout).unflatten(0, (len(embedded), -1))
     return logits.gather(2, classes.expand(len(embedded), -1, -1))
