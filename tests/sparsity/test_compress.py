@@ -1,26 +1,21 @@
 import pytest
 import tiny
 import torch
+from sparsity.small_task import trained_task
 
 from nlusift.data.utterance import Utterance
 from nlusift.models import checkpoint
-from nlusift.models.fit import fit
 from nlusift.sparsity.quantise import quantised
 from nlusift.sparsity.settings import CompressSettings
-from nlusift.sparsity.task import Task
 from nlusift.sparsity.vocabulary import ranked_vocabulary
 
 TRAIN, VALID = tiny.rows(400), tiny.rows(60, seed=1)
 
 
-def plain_fit(name, inputs, build, train, schedule, recipe=None):
-    return fit(build, train, VALID, schedule, 0, recipe=recipe, runtime=tiny.QUIET)[0]
-
-
 @pytest.fixture(scope="module")
 def task():
     settings = tiny.settings("slot_gated")
-    return Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, VALID, plain_fit)
+    return trained_task(settings, TRAIN, VALID)
 
 
 def compress(task, **changes):

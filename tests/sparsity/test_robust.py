@@ -3,15 +3,14 @@ from collections import Counter
 import pytest
 import tiny
 import torch
+from sparsity.small_task import trained_task
 
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.data.words import BLANK, token_spans
 from nlusift.models import checkpoint
-from nlusift.models.fit import fit
 from nlusift.models.recurrent import word_counts
 from nlusift.sparsity.rewriting import Rewriter
 from nlusift.sparsity.settings import Rewriting, RobustSettings
-from nlusift.sparsity.task import Task
 
 TRIP = Utterance("fly from New York to bob's city", "fly", None, (Slot("from", 9, 17), Slot("to", 21, 31)))
 
@@ -66,10 +65,7 @@ def test_an_unknown_word_is_read_between_its_nearest_word_and_the_unknown_one():
 def test_a_robust_model_reads_misspelt_rows_also_once_saved(tmp_path):
     train, settings = tiny.rows(300), tiny.settings("slot_gated")
 
-    def plain_fit(name, inputs, build, rows, schedule):
-        return fit(build, rows, [], schedule, 0, runtime=tiny.QUIET)[0]
-
-    task = Task(plain_fit("", {}, lambda: settings.build(train), train, settings), train, [], plain_fit)
+    task = trained_task(settings, train, [])
     rates = dict.fromkeys(Rewriting.model_fields, 0.1)
     robust = RobustSettings(name="robust", rewriting=rates, near_words=True, dropout=0.1).apply(task)
     checkpoint.save(robust.network, settings, tmp_path)

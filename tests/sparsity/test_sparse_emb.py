@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import tiny
 import torch
+from sparsity.small_task import trained_task
 
 from nlusift.models.fit import fit
 from nlusift.sparsity.settings import FrequencySettings, SanitizeSettings, SparseEmbSettings, UnknownVectorSettings
@@ -28,14 +29,10 @@ def method(kind=SparseEmbSettings, phase2=None, **changes):
     return kind(**{"name": "any", "prune_share": 1, "refit": 0, "phase2": phase2, "search": SEARCH, **changes})
 
 
-def plain_fit(name, inputs, build, train, schedule, recipe=None):
-    return fit(build, train, VALID, schedule, 0, recipe=recipe, runtime=tiny.QUIET)[0]
-
-
 @pytest.fixture(scope="module")
 def task():
     settings = tiny.settings("slot_gated")
-    return Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, VALID, plain_fit)
+    return trained_task(settings, TRAIN, VALID)
 
 
 def filler_norms(network):
@@ -48,7 +45,7 @@ def intents(network):
 
 def test_the_filler_goes_and_the_keywords_stay():
     settings = tiny.settings("att_birnn", joint=False, lr=1e-2)
-    task = Task(plain_fit("", {}, lambda: settings.build(TRAIN), TRAIN, settings), TRAIN, VALID, plain_fit)
+    task = trained_task(settings, TRAIN, VALID)
     result = method().apply(task)
     assert not set(result.useful) & set(tiny.FILLER)
     assert set(tiny.KEYWORDS) <= set(result.useful)
@@ -129,7 +126,7 @@ def test_after_sanitisation_an_unknown_word_reads_as_the_trained_blank(task):
 
 def test_the_unknown_vector_control_trains_that_vector_and_keeps_every_word(task):
     rows = [*TRAIN, *(type(TRAIN[0])(f"play rare{i}", "play") for i in range(20))]
-    start = Task(task.network.settings.build(rows), rows, [], plain_fit)
+    start = Task(task.network.settings.build(rows), rows, [], task.fit)
     network = UnknownVectorSettings(name="unknown_vector", rate=0.5).apply(start).network
     assert network.table.weight[0].any()
     assert network.vocabulary == start.network.vocabulary

@@ -93,7 +93,8 @@ def blocks(path: Path) -> Iterator[Block]:
             yield Block(first, size, "".join(ready))
             first, size, ready = first + size, 0, []
     if size or rest:
-        yield Block(first, size + len(Block(0, 0, rest).lines()) * bool(rest), "".join(ready) + rest)
+        size += with_newlines(rest).removesuffix("\n").count("\n") + bool(rest)
+        yield Block(first, size, "".join(ready) + rest)
 
 
 def lines(path: Path) -> Iterator[str]:
