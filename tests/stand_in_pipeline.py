@@ -20,7 +20,7 @@ class StandIn:
         self.failing_seeds = set()
         self.data_hash = "first"
 
-    def __call__(self, config, store, folder, on_epoch):
+    def __call__(self, config, store, folder, reader, on_epoch):
         self.ran.append((config.cell.arm, config.seed))
         if config.seed in self.failing_seeds:
             raise UserError("train.csv, line 3: no intent.")

@@ -8,6 +8,7 @@ import pytest
 import tiny
 
 from nlusift import api
+from nlusift.data.corpora.files import FilesSettings
 from nlusift.data.formats import read_csv, read_utterances, write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -141,3 +142,11 @@ def test_files_that_mark_no_slots_neither_teach_nor_score_their_absence():
     assert list(run.record.metrics["test"]) == list(run.record.valid_metrics) == ["intent_acc"]
     assert sum(bool(pick.slots) for pick in read_utterances(run.folder / "picks.jsonl")) >= 3
     assert any("model-labelled" in note for note in run.record.notes)
+
+
+def test_a_sweep_reads_its_files_once_and_still_gives_each_seed_its_own_base_set(monkeypatch):
+    loads, load = [], FilesSettings.load
+    monkeypatch.setattr(FilesSettings, "load", lambda settings: loads.append(settings) or load(settings))
+    report = api.run("-m", *FILES, *SMALL, "model.epochs=1", "split.size=40,60", "seed=0,1")
+    assert len(loads) == 1
+    assert len({run.record.data_hashes["base"] for run in report.runs.finished}) == 4

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from nlusift.study import pipeline
+from nlusift.study.inputs import Reader
 from nlusift.study.jobs import Job
 from nlusift.study.store import Store
 
@@ -43,9 +44,9 @@ class DryRun:
 
 def dry_run(jobs: Sequence[Job], store: Store, out: Path, untrained: Collection[str] = ()) -> DryRun:
     """`untrained` names the jobs that need no stage, such as those with a published result."""
-    plans, claimed = [], set()
+    plans, claimed, reader = [], set(), Reader()
     for job in jobs:
-        stages = [] if job.folder in untrained else pipeline.plan(job.config, store)
+        stages = [] if job.folder in untrained else pipeline.plan(job.config, store, reader)
         new = [stage for stage in stages if not stage.cached and stage.key not in claimed]
         claimed |= {stage.key for stage in new}
         times = [stage.seconds for stage in new if stage.seconds is not None]

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from nlusift.data.record import Record
 from nlusift.errors import UserError
 from nlusift.study import pipeline
 from nlusift.study.folder import JobFolder
+from nlusift.study.inputs import Reader
 from nlusift.study.jobs import Job
 from nlusift.study.provenance import hardware, versions
 from nlusift.study.store import Store, disk_is_full
@@ -30,6 +31,7 @@ class Worker:
     """Called with each finished job and its folder."""
     single: bool = False
     """The one job's folder is `root` itself."""
+    reader: Reader = field(default_factory=Reader)
 
     def folder(self, job: Job) -> JobFolder:
         return JobFolder(self.root if self.single else self.root / job.folder)
@@ -69,13 +71,13 @@ class Worker:
 
     def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, dict[str, float]], None]) -> Record:
         start, made_by = time.perf_counter(), versions()
-        outcome = pipeline.execute(job.config, self.store, draft, on_epoch)
+        outcome = pipeline.execute(job.config, self.store, draft, self.reader, on_epoch)
         return _record(
             job,
             status="finished",
             versions=made_by,
             timings={**outcome.timings, "total": time.perf_counter() - start},
-            **{field: getattr(outcome, field) for field in _OUTCOME},
+            **{name: getattr(outcome, name) for name in _OUTCOME},
         )
 
     def _record_failure(self, folder: JobFolder, record: Record) -> None:

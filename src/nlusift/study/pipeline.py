@@ -5,11 +5,10 @@ run that is all in the store never imports torch. The stages' work is in `stages
 """
 
 import importlib
-import itertools
 import json
 import logging
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,10 @@ from typing import Any
 import xxhash
 
 from nlusift.data.corpus import TRAFFIC
-from nlusift.data.splits import Split, split
-from nlusift.data.utterance import fingerprint
+from nlusift.data.splits import Split
 from nlusift.errors import UserError
 from nlusift.study.config import RunConfig
+from nlusift.study.inputs import Inputs, Reader
 from nlusift.study.store import Store
 
 log = logging.getLogger(__name__)
@@ -33,7 +32,7 @@ SUMMARY_FILE = "summary.json"
 
 
 @dataclass(frozen=True)
-class Job:
+class Chain:
     """What a stage works from."""
 
     config: RunConfig
@@ -65,23 +64,25 @@ class PlannedStage:
 
 
 def execute(
-    config: RunConfig, store: Store, folder: Path, on_epoch: Callable[[str, dict[str, float]], None]
+    config: RunConfig, store: Store, folder: Path, reader: Reader, on_epoch: Callable[[str, dict[str, float]], None]
 ) -> Outcome:
     """Run the stages that the store lacks, and gather all their files in `folder`."""
-    job, outcome = _prepare(config, store)
+    inputs = reader.inputs(config)
+    chain = _chain(config, inputs, store)
+    outcome = Outcome(inputs.hashes, details={"rows": inputs.sizes}, notes=list(inputs.notes))
     files: dict[str, Path] = {}
-    for name, key in job.keys.items():
+    for name, key in chain.keys.items():
 
         def compute(out: Path, scratch: Path, name: str = name) -> None:
             log.info("%s, %s, seed %d: %s", config.dataset.name, config.model.label, config.seed, name)
-            summary = getattr(importlib.import_module("nlusift.study.stages"), name)(job, out, scratch)
+            summary = getattr(importlib.import_module("nlusift.study.stages"), name)(chain, out, scratch)
             (out / SUMMARY_FILE).write_text(json.dumps(summary), encoding="utf-8")
 
         stage = store.stage(key, compute)
-        job.done[name], outcome.timings[name] = stage.path, round(stage.seconds, 3)
+        chain.done[name], outcome.timings[name] = stage.path, round(stage.seconds, 3)
         if not stage.cached:
-            _timing_file(job, name).parent.mkdir(exist_ok=True)
-            _timing_file(job, name).write_text(str(stage.seconds))
+            _timing_file(chain, name).parent.mkdir(exist_ok=True)
+            _timing_file(chain, name).write_text(str(stage.seconds))
         files |= {path.name: path for path in stage.path.iterdir()}
         summary = json.loads(files.pop(SUMMARY_FILE).read_bytes())
         for fit, curve in summary.pop("curves", {}).items():
@@ -96,39 +97,29 @@ def execute(
     return outcome
 
 
-def plan(config: RunConfig, store: Store) -> list[PlannedStage]:
-    job, _ = _prepare(config, store)
-    timings = {name: _timing_file(job, name) for name in job.keys}
+def plan(config: RunConfig, store: Store, reader: Reader) -> list[PlannedStage]:
+    chain = _chain(config, reader.inputs(config), store)
+    timings = {name: _timing_file(chain, name) for name in chain.keys}
     return [
         PlannedStage(
             name, key, store.has(key), float(timings[name].read_text() or 0) if timings[name].exists() else None
         )
-        for name, key in job.keys.items()
+        for name, key in chain.keys.items()
     ]
 
 
-def _prepare(config: RunConfig, store: Store) -> tuple[Job, Outcome]:
-    corpus = config.dataset.load()
-    data = split(corpus, config.split, config.seed)
-    if len({row.intent for row in data.base}) < 2:
+def _chain(config: RunConfig, inputs: Inputs, store: Store) -> Chain:
+    if len({row.intent for row in inputs.data.base}) < 2:
         raise UserError("The training rows all have one intent, which leaves nothing to learn. Give two or more.")
-    if config.selects and not data.pool:
+    if config.selects and not inputs.data.pool:
         raise UserError(f"selection={config.selection.name} has an empty pool. Give a smaller split.size, or a pool.")
-    parts = {"base": data.base, "pool": data.pool, "valid": data.valid, **data.tests}
-    parts |= {"explained": data.explained} if data.explained else {}
-    hashes = {name: fingerprint(rows) for name, rows in parts.items()}
-    hashes["corpus"] = fingerprint(
-        itertools.chain(corpus.train, corpus.valid, corpus.pool or (), *corpus.tests.values())
-    )
-    outcome = Outcome(hashes, details={"rows": {n: len(rows) for n, rows in parts.items()}}, notes=list(corpus.notes))
-    if config.split.noise:
-        outcome.notes.append(f"Simulated noise: {config.split.noise:.0%} of the pool has a confusable wrong label.")
-    return Job(config, data, store, _keys(config, data, hashes)), outcome
+    return Chain(config, inputs.data, store, _keys(config, inputs))
 
 
-def _keys(config: RunConfig, data: Split, hashes: Mapping[str, str]) -> dict[str, str]:
+def _keys(config: RunConfig, rows: Inputs) -> dict[str, str]:
     """No key before `evaluate` knows of a test set, so test labels can steer nothing."""
     keys: dict[str, str] = {}
+    hashes = rows.hashes
 
     def add(name: str, **inputs: Any) -> str:
         keys[name] = Store.key(name, VERSIONS[name], inputs)
@@ -138,7 +129,7 @@ def _keys(config: RunConfig, data: Split, hashes: Mapping[str, str]) -> dict[str
     training = {"model": config.model, "weights": weights, "precision": config.runtime.precision, "seed": config.seed}
     model = add("fit", train=hashes["base"], valid=hashes["valid"], **training)
     if config.selects:
-        pool = fingerprint(data.pool, extra=True)
+        pool = rows.whole_hashes["pool"]
         if config.dataset.pool_name == TRAFFIC:
             pool = add("mine", model=model, rows=pool)
         scores = None
@@ -148,16 +139,16 @@ def _keys(config: RunConfig, data: Split, hashes: Mapping[str, str]) -> dict[str
         model = add("retrain", picks=picks)
     if config.sparsity.name != "none":
         model = add("sparsify", model=model, settings=config.sparsity)
-    tests = {name: fingerprint(rows, extra=True) for name, rows in data.tests.items()}
+    tests = {name: rows.whole_hashes[name] for name in rows.data.tests}
     add("evaluate", model=model, tests=tests, traffic=config.dataset.pool_name == TRAFFIC)
     return keys
 
 
-def _timing_file(job: Job, name: str) -> Path:
+def _timing_file(chain: Chain, name: str) -> Path:
     """Where a stage's last duration is noted, for any seed to find. Retraining on a few more rows is a fit."""
-    config = job.config
-    alike: dict[str, Any] = {"dataset": config.dataset.name, "rows": len(job.data.base), "model": config.model}
+    config = chain.config
+    alike: dict[str, Any] = {"dataset": config.dataset.name, "rows": len(chain.data.base), "model": config.model}
     if name == "retrain" and config.has_budget:
         name = "fit"
     alike |= {"sparsity": config.sparsity} if name == "sparsify" else {}
-    return job.store.root / "timings" / Store.key(name, 1, alike)
+    return chain.store.root / "timings" / Store.key(name, 1, alike)

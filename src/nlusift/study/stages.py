@@ -28,35 +28,35 @@ from nlusift.selection.select import select_rows
 from nlusift.sparsity.task import Sparsified, Task
 from nlusift.sparsity.vocabulary import ranked_vocabulary
 from nlusift.study import traffic
-from nlusift.study.pipeline import VERSIONS, Job
+from nlusift.study.pipeline import VERSIONS, Chain
 
 Summary = dict[str, Any]
 
 _CURVE_FILE = "curve.json"
 
 
-def fit(job: Job, out: Path, scratch: Path) -> Summary:
-    return _fit_afresh(job, "fit", job.data.base, out, scratch)
+def fit(chain: Chain, out: Path, scratch: Path) -> Summary:
+    return _fit_afresh(chain, "fit", chain.data.base, out, scratch)
 
 
-def mine(job: Job, out: Path, scratch: Path) -> Summary:
-    pool = traffic.mined_pool(_model(job), job.data.pool, job.config.seed, scratch)
+def mine(chain: Chain, out: Path, scratch: Path) -> Summary:
+    pool = traffic.mined_pool(_model(chain), chain.data.pool, chain.config.seed, scratch)
     write_utterances(pool, out / MINED_FILE)
     return {"details": {"mining": json.loads((scratch / traffic.MINING_FILE).read_bytes())}}
 
 
-def attribute(job: Job, out: Path, scratch: Path) -> Summary:
-    model, rows = _model(job), job.data.explained or job.data.valid
+def attribute(chain: Chain, out: Path, scratch: Path) -> Summary:
+    model, rows = _model(chain), chain.data.explained or chain.data.valid
     count_explainable(model, rows)
-    return {"details": {"attribution": explain(model, rows, job.config.attribution, out).details}}
+    return {"details": {"attribution": explain(model, rows, chain.config.attribution, out).details}}
 
 
-def select(job: Job, out: Path, scratch: Path) -> Summary:
-    config, model = job.config, _model(job)
-    pool = job.data.pool
-    if "mine" in job.done:
-        pool = _read(job.done["mine"] / MINED_FILE)
-    attributed = read_attributions(job.done["attribute"] / ATTRIBUTIONS_FILE) if "attribute" in job.done else None
+def select(chain: Chain, out: Path, scratch: Path) -> Summary:
+    config, model = chain.config, _model(chain)
+    pool = chain.data.pool
+    if "mine" in chain.done:
+        pool = _read(chain.done["mine"] / MINED_FILE)
+    attributed = read_attributions(chain.done["attribute"] / ATTRIBUTIONS_FILE) if "attribute" in chain.done else None
     n = config.budget or len(pool)
     picks = select_rows(
         pool, config.selection, n=n, seed=config.seed, target=model.target, attributed=attributed, model=model
@@ -75,15 +75,15 @@ def select(job: Job, out: Path, scratch: Path) -> Summary:
     return {"details": {"selection": {"picked": len(picks), **rows}}, "notes": notes}
 
 
-def retrain(job: Job, out: Path, scratch: Path) -> Summary:
-    train = _training_rows(job)
-    if len(train) == len(job.data.base):
+def retrain(chain: Chain, out: Path, scratch: Path) -> Summary:
+    train = _training_rows(chain)
+    if len(train) == len(chain.data.base):
         return {}  # with no picks, the base model stands
-    return _fit_afresh(job, "retrain", train, out, scratch)
+    return _fit_afresh(chain, "retrain", train, out, scratch)
 
 
-def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
-    parent = job.keys.get("retrain", job.keys["fit"])
+def sparsify(chain: Chain, out: Path, scratch: Path) -> Summary:
+    parent = chain.keys.get("retrain", chain.keys["fit"])
     curves: dict[str, training.Curve] = {}
 
     def cached_fit(
@@ -95,17 +95,17 @@ def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
         recipe: Recipe | None = None,
     ) -> Recurrent:
         def compute(out: Path, scratch: Path) -> None:
-            _, curve = _train(job, name, build, train, schedule, recipe, out, scratch)
+            _, curve = _train(chain, name, build, train, schedule, recipe, out, scratch)
             (out / _CURVE_FILE).write_text(json.dumps(curve), encoding="utf-8")
 
         inputs = {**inputs, "parent": parent, "train": fingerprint(train), "schedule": schedule}
-        stage = job.store.stage(job.store.key(name, VERSIONS["sparsify"], inputs), compute)
+        stage = chain.store.stage(chain.store.key(name, VERSIONS["sparsify"], inputs), compute)
         curves[f"{len(curves) + 1}-{name}"] = json.loads((stage.path / _CURVE_FILE).read_bytes())
-        return _recurrent(checkpoint.load(stage.path, job.config.runtime))
+        return _recurrent(checkpoint.load(stage.path, chain.config.runtime))
 
-    task = Task(_recurrent(_model(job)), _training_rows(job), job.data.valid, cached_fit, job.config.seed)
-    result = job.config.sparsity.apply(task)
-    checkpoint.save(result.network, job.config.model, out / "model")
+    task = Task(_recurrent(_model(chain)), _training_rows(chain), chain.data.valid, cached_fit, chain.config.seed)
+    result = chain.config.sparsity.apply(task)
+    checkpoint.save(result.network, chain.config.model, out / "model")
     write_csv(ranked_vocabulary(task.counts, result), out / VOCABULARY_FILE)
     if result.sanitized is not None:
         write_utterances(result.sanitized, out / SANITIZED_FILE)
@@ -119,22 +119,22 @@ def sparsify(job: Job, out: Path, scratch: Path) -> Summary:
     }
 
 
-def evaluate(job: Job, out: Path, scratch: Path) -> Summary:
-    model = _model(job)
+def evaluate(chain: Chain, out: Path, scratch: Path) -> Summary:
+    model = _model(chain)
     counts, metrics = {}, {}
-    for name, gold in job.data.tests.items():
+    for name, gold in chain.data.tests.items():
         predicted = model.predict([row.text for row in gold])
         counts[name] = count_rows(gold, predicted)
         metrics[name] = _scores(model, gold, counts[name])
         pairs = zip(gold, predicted, strict=True)
         rows = [replace(row, extra={**row.extra, "predicted": record_of(guess)}) for row, guess in pairs]
         write_utterances(rows, out / "predictions" / f"{name}.jsonl")
-    if job.config.dataset.pool_name == TRAFFIC:
-        for name, dialogues in traffic.traffic_counts(model, job.data.tests["test"], job.config.seed).items():
+    if chain.config.dataset.pool_name == TRAFFIC:
+        for name, dialogues in traffic.traffic_counts(model, chain.data.tests["test"], chain.config.seed).items():
             counts[name], metrics[name] = dialogues, {"defect_rate": score("defect_rate", dialogues)}
     frames = [frame.with_columns(test_set=pl.lit(name)) for name, frame in counts.items()]
     pl.concat(frames, how="diagonal_relaxed").write_parquet(out / COUNTS_FILE, compression_level=15, statistics=False)
-    valid = job.data.valid
+    valid = chain.data.valid
     valid_counts = count_rows(valid, model.predict([row.text for row in valid]))
     return {"metrics": metrics, "valid_metrics": _scores(model, valid, valid_counts)}
 
@@ -150,16 +150,16 @@ def _scores(model: Network, gold: Sequence[Utterance], counts: pl.DataFrame) -> 
     return {name: score(name, counts) for name in names}
 
 
-def _fit_afresh(job: Job, name: str, train: Sequence[Utterance], out: Path, scratch: Path) -> Summary:
-    settings = job.config.model
-    network, curve = _train(job, name, lambda: settings.build(train), train, settings, None, out, scratch)
+def _fit_afresh(chain: Chain, name: str, train: Sequence[Utterance], out: Path, scratch: Path) -> Summary:
+    settings = chain.config.model
+    network, curve = _train(chain, name, lambda: settings.build(train), train, settings, None, out, scratch)
     if isinstance(network, Recurrent):
         write_csv(ranked_vocabulary(word_counts(train), Sparsified(network)), out / VOCABULARY_FILE)
     return {"curves": {name: curve}}
 
 
 def _train(
-    job: Job,
+    chain: Chain,
     name: str,
     build: Callable[[], Network],
     train: Sequence[Utterance],
@@ -168,11 +168,11 @@ def _train(
     out: Path,
     scratch: Path,
 ) -> tuple[Network, training.Curve]:
-    config = job.config
+    config = chain.config
     network, curve = training.fit(
         build,
         train,
-        job.data.valid,
+        chain.data.valid,
         schedule,
         config.seed,
         recipe=recipe,
@@ -184,10 +184,10 @@ def _train(
     return network, curve
 
 
-def _model(job: Job) -> Network:
+def _model(chain: Chain) -> Network:
     """The latest model of the chain so far."""
-    folder = next(path for path in reversed(job.done.values()) if (path / "model").is_dir())
-    return checkpoint.load(folder, job.config.runtime)
+    folder = next(path for path in reversed(chain.done.values()) if (path / "model").is_dir())
+    return checkpoint.load(folder, chain.config.runtime)
 
 
 def _recurrent(network: Network) -> Recurrent:
@@ -195,8 +195,8 @@ def _recurrent(network: Network) -> Recurrent:
     return network
 
 
-def _training_rows(job: Job) -> list[Utterance]:
-    return [*job.data.base, *(_read(job.done["select"] / PICKS_FILE) if "select" in job.done else ())]
+def _training_rows(chain: Chain) -> list[Utterance]:
+    return [*chain.data.base, *(_read(chain.done["select"] / PICKS_FILE) if "select" in chain.done else ())]
 
 
 def _read(path: Path) -> list[Utterance]:
