@@ -4,14 +4,16 @@ import difflib
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ParamSpec, Self, TypeVar
+from typing import Annotated, Any, ParamSpec, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, validate_call
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, validate_call
 
 from nlusift.errors import UserError
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
@@ -40,6 +42,14 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
             raise _user_error(error, inspect.signature(function).parameters, "") from None
 
     return call
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """`{"model": {"lr": 1}}` as `{"model.lr": 1}`."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -12,9 +12,9 @@ from nlusift.data.formats import Files, expand, write_csv
 from nlusift.errors import UserError
 from nlusift.feedback.abtest import compare_arms
 from nlusift.feedback.logs import read_logs
-from nlusift.feedback.settings import LogColumns, LogSettings, Share
+from nlusift.feedback.settings import LogColumns, LogSettings
 from nlusift.feedback.turns import JudgedTurns
-from nlusift.settings import checked
+from nlusift.settings import Share, checked
 
 _DEFAULT = LogSettings()
 

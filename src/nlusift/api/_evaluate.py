@@ -1,8 +1,6 @@
 import json
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -11,16 +9,13 @@ from rich.text import Text
 
 from nlusift.data.atomic import atomic, refuse_overwrite
 from nlusift.data.formats import Columns, Files, expand, read_utterances
-from nlusift.data.formats.columns import candidates
-from nlusift.data.formats.records import OUR_COLUMNS, utterance_of
-from nlusift.data.utterance import Slot, Utterance
+from nlusift.data.lining_up import lined_up
+from nlusift.data.predictions import read_predictions
+from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.errors import UserError
-from nlusift.metrics.counts import INTENT_SEPARATOR, count_rows
+from nlusift.metrics.counts import count_rows
 from nlusift.metrics.scores import applicable, score
 from nlusift.settings import checked
-
-_ONE_FOR_ONE = "Give one prediction for each gold row, in the same order."
-_PREDICTION = re.compile(r"(?i)(y_)?pred(icted|iction)?([_ ]?(intent|label))?|(intent|label)[_ ]pred(icted|iction)?")
 
 
 @dataclass(frozen=True)
@@ -69,9 +64,8 @@ def evaluate(
         if out.suffix.lower() != ".json" or out.is_dir():
             raise UserError(f"out={out}: the figures are written as JSON. Give a file's name that ends in .json.")
     truth = read_utterances(gold_files, columns or Columns())
-    name = ", ".join(map(str, predicted_files))
-    predicted = _read_predictions(predicted_files, prediction_columns or Columns(), columns or Columns(), name)
-    guesses = _lined_up(truth, predicted, name)
+    predicted = read_predictions(predicted_files, prediction_columns or Columns(), columns or Columns())
+    guesses = lined_up(truth, predicted, ", ".join(map(str, predicted_files)))
 
     counts = count_rows(truth, guesses)
     metrics = applicable(
@@ -92,64 +86,6 @@ def evaluate(
         with atomic(out) as draft:
             draft.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
     return result
-
-
-def _read_predictions(files: list[Path], columns: Columns, gold_columns: Columns, name: str) -> list[Utterance]:
-    """A file that has gold labels beside the predicted ones must not be scored on the former."""
-    try:
-        rows = read_utterances(files, columns, labelled=False)
-    except UserError as error:
-        raise UserError(re.sub(r"\bcolumns\.(?=\w+=)", "prediction_columns.", str(error))) from None
-    if columns.intent is not None:
-        if not candidates("intent", {field for row in rows for field in row.extra}, gold_columns):
-            return rows
-        # The gold intents are in this file too, so a domain or slots that nobody named are gold as well.
-        return [
-            Utterance(row.text, row.intent, row.domain if columns.domain else None, row.slots if columns.slots else ())
-            for row in rows
-        ]
-    if rows and all(isinstance(row.extra.get("predicted"), dict) for row in rows):  # as a run's folder has them
-        try:
-            return [utterance_of({"text": row.text} | row.extra["predicted"], OUR_COLUMNS) for row in rows]
-        except ValueError as error:
-            raise UserError(f"{name}, in the field predicted: {error}") from None
-    if column := next((field for row in rows for field in row.extra if _PREDICTION.fullmatch(field)), None):
-        raise UserError(f"{name}: say which column holds the predictions, as in prediction_columns.intent={column}.")
-    if rows and not any(row.intent for row in rows):
-        raise UserError(f"{name}: no row has an intent. Name its column with prediction_columns.intent=NAME.")
-    return rows
-
-
-def _lined_up(gold: Sequence[Utterance], predicted: Sequence[Utterance], name: str) -> list[Utterance]:
-    """The predictions on the gold texts. Systems change spacing and letter case, so those may differ."""
-    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=False), 1):
-        if _letters(truth) != _letters(guess):
-            shuffled = Counter(map(_letters, gold)) == Counter(map(_letters, predicted))
-            cause = " The rows are in another order." if shuffled else ""
-            if len(gold) != len(predicted):
-                cause = f" There are {len(predicted):,} predictions for {len(gold):,} gold rows."
-            raise UserError(
-                f'{name}, row {number}: "{guess.text[:60]}" stands where the gold file has "{truth.text[:60]}".'
-                f"{cause} {_ONE_FOR_ONE}"
-            )
-    if len(gold) != len(predicted):
-        raise UserError(f"{name}: {len(predicted):,} predictions for {len(gold):,} gold rows. {_ONE_FOR_ONE}")
-    return [_moved(guess, truth.text) for truth, guess in zip(gold, predicted, strict=True)]
-
-
-def _letters(row: Utterance) -> tuple[str, ...]:
-    return tuple(character.casefold() for character in row.text if not character.isspace())
-
-
-def _moved(row: Utterance, text: str) -> Utterance:
-    """A row's slots on the same characters of a text that is spaced otherwise."""
-    if row.text == text:
-        return row
-    old, new = ([at for at, character in enumerate(each) if not character.isspace()] for each in (row.text, text))
-    covered = [
-        (slot, [to for at, to in zip(old, new, strict=True) if slot.start <= at < slot.end]) for slot in row.slots
-    ]
-    return replace(row, text=text, slots=tuple(Slot(slot.type, at[0], at[-1] + 1) for slot, at in covered if at))
 
 
 def _notes(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[str]:

@@ -7,8 +7,8 @@ from nlusift.data.atomic import atomic, refuse_overwrite
 from nlusift.data.formats import Files, check_writable, expand, write_utterances
 from nlusift.data.formats.records import json_text, record_of
 from nlusift.feedback import mining
-from nlusift.feedback.settings import LogColumns, MiningSettings, Share
-from nlusift.settings import checked
+from nlusift.feedback.settings import LogColumns, MiningSettings
+from nlusift.settings import Share, checked
 
 _DEFAULT = MiningSettings()
 

@@ -5,15 +5,15 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import PositiveInt, model_validator
 
 from nlusift.data.corpus import Corpus
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import words
 from nlusift.errors import UserError
-from nlusift.settings import Settings
+from nlusift.settings import Settings, Share
 
 
 class SplitSettings(Settings):
@@ -25,7 +25,7 @@ class SplitSettings(Settings):
     """These two cut the pool and the validation set down to a stratified sample."""
     explained: PositiveInt | None = None
     """Set this many validation rows apart for attribution, so that other rows choose the weights and score them."""
-    noise: Annotated[float, Field(ge=0, le=1)] = 0.0
+    noise: Share = 0.0
     """The share of the pool's rows that get a wrong label, to simulate a noisy pool."""
 
     @model_validator(mode="after")

@@ -9,6 +9,12 @@ from typing import Any, Literal
 Target = Literal["intent", "domain"]
 """The label that a model's class head predicts, and so the class of its word scores."""
 
+INTENT_SEPARATOR = "#"
+"""Joins the intents of an utterance that has several, as in ATIS."""
+
+MODEL_LABELLED = "model-labelled"
+"""The mark of a row whose labels a model gave."""
+
 
 @dataclass(frozen=True, slots=True)
 class Slot:

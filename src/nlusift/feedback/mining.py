@@ -9,7 +9,7 @@ import polars as pl
 
 from nlusift.data.formats.annotations import read_slots
 from nlusift.data.formats.base import broken, format_of
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import MODEL_LABELLED, Utterance
 from nlusift.feedback.logs import read_logs
 from nlusift.feedback.settings import MiningSettings
 from nlusift.feedback.spill import Spill
@@ -33,7 +33,7 @@ class Mined:
                 path = Path(row["file"])
                 raise broken(path, row["line"], error, format_of(path).unit) from None
             evidence = "rephrase" if row["rephrase"] else "single_turn"
-            extra = {"labels": "model-labelled", "evidence": evidence, "support": row["support"]}
+            extra = {"labels": MODEL_LABELLED, "evidence": evidence, "support": row["support"]}
             yield Utterance(row["text"], row["intent"], row["domain"], slots, extra)
 
 

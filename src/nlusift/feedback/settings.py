@@ -1,12 +1,8 @@
 """What a log's columns are called, and how its turns are read."""
 
-from typing import Annotated
-
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from nlusift.settings import Settings
-
-Share = Annotated[float, Field(ge=0, le=1)]
+from nlusift.settings import Settings, Share
 
 
 class LogColumns(Settings):

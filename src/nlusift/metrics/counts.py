@@ -6,11 +6,8 @@ import polars as pl
 from rapidfuzz.distance import Levenshtein
 
 from nlusift.data.corpus import SOURCE_FIELD
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.data.words import words
-
-INTENT_SEPARATOR = "#"
-"""Joins the intents of an utterance that has several, as in ATIS."""
 
 COUNT_COLUMNS = (
     "intent_right",

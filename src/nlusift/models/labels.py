@@ -6,8 +6,9 @@ from typing import Self
 from pydantic import BaseModel
 
 from nlusift.data.tags import OUTSIDE
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.errors import UserError
+from nlusift.metrics.scores import applicable
 
 
 class Labels(BaseModel):
@@ -28,4 +29,13 @@ class Labels(BaseModel):
             intents=sorted({row.intent for row in rows if row.intent is not None}),
             tags=[OUTSIDE, *(prefix + name for name in types for prefix in ("B-", "I-"))] if types else [],
             domains={name: Labels.of([row for row in rows if row.domain == name], slots=slots) for name in names},
+        )
+
+    def metrics_on(self, gold: Sequence[Utterance]) -> list[str]:
+        """The metrics that mean something on these rows. Rows that mark no slots or domains say nothing about them."""
+        intents = (*self.intents, *(row.intent or "" for row in gold))
+        return applicable(
+            slots=bool(self.tags) and any(row.slots for row in gold),
+            domains=bool(self.domains) and any(row.domain for row in gold),
+            multi_intent=any(INTENT_SEPARATOR in intent for intent in intents),
         )

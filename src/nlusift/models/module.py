@@ -12,7 +12,6 @@ from torch.nn.functional import cross_entropy
 from torch.optim import Optimizer
 
 from nlusift.data.utterance import Utterance
-from nlusift.metrics.scores import applicable
 from nlusift.metrics.torch import UtteranceMetrics
 from nlusift.models.batch import Batch
 from nlusift.models.network import Network
@@ -44,13 +43,9 @@ class Module(LightningModule):
         super().__init__()
         self.network, self.valid, self.schedule, self.recipe, self.seed = network, valid, schedule, recipe, seed
         self.passes = passes
-        # Validation rows that mark no slots say nothing about them.
-        slots = bool(network.labels.tags) and any(row.slots for row in valid)
-        domains = sorted({row.domain for row in valid if row.domain})
-        self.metrics = UtteranceMetrics(
-            applicable(slots=slots, domains=bool(network.labels.domains and domains), multi_intent=False), domains
-        )
-        self.monitor = "sentence_acc" if slots else "intent_acc"
+        names = network.labels.metrics_on(valid)
+        self.metrics = UtteranceMetrics(names, sorted({row.domain for row in valid if row.domain}))
+        self.monitor = "sentence_acc" if "sentence_acc" in names else "intent_acc"
         self.curve: Curve = []
         self.best: dict[str, Tensor] | None = None
         self.losses: list[Tensor] = []

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from nlusift.data.utterance import Utterance
-from nlusift.settings import Settings
+from nlusift.settings import Settings, Share
 
 if TYPE_CHECKING:
     from nlusift.models.network import Network
     from nlusift.models.recurrent import Recurrent
-
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class RuntimeSettings(Settings):

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nlusift.data.formats import read_csv, read_utterances
+from nlusift.data.formats import read_csv
+from nlusift.data.predictions import prediction_files, read_beside_gold
 from nlusift.data.record import VOCABULARY_FILE, Record
-from nlusift.data.utterance import Slot, Utterance
+from nlusift.data.utterance import Utterance
 from nlusift.data.words import is_word, token_spans, vocabulary_form
 from nlusift.errors import UserError
 from nlusift.metrics.counts import count_rows
@@ -35,14 +36,13 @@ class Side:
 
     @classmethod
     def read(cls, name: str, folder: Path, test_set: str) -> "Side":
-        found = {path.stem: path for path in (folder / "predictions").glob("*.jsonl")}
+        found = prediction_files(folder)
         if not found or not (folder / Record.FILE).exists():
             raise UserError(f"{folder} holds no finished run's predictions. Name the folder of one job, not a sweep's.")
         if test_set not in found:
             raise UserError(f"{folder} has no test set {test_set}; {suggest(test_set, found)}")
         record = Record.read(folder)
-        gold = read_utterances(found[test_set])
-        predicted = [_prediction(row, found[test_set]) for row in gold]
+        gold, predicted = read_beside_gold(found[test_set])
         counts = count_rows(gold, predicted)
         kinds = list(_ERRORS)[: 2 if "slot_f1" in record.metrics.get(test_set, {}) else 1]
         errors = {kind: set((counts[_ERRORS[kind]] == 0).arg_true()) for kind in kinds}
@@ -71,15 +71,6 @@ def compare_runs(first: Path, second: Path, test_set: str, samples: int) -> Docu
     notes += [f"{side.name} has no vocabulary.csv, so no word is marked." for side in (a, b) if side.vocabulary is None]
     notes += dict.fromkeys([*a.record.notes, *b.record.notes])
     return Document(f"Errors of two runs on {test_set}, {len(a.gold):,} utterances", tables, notes=notes)
-
-
-def _prediction(row: Utterance, path: Path) -> Utterance:
-    try:
-        labels = row.extra["predicted"]
-        slots = tuple(Slot(slot["type"], slot["start"], slot["end"]) for slot in labels.get("slots", ()))
-        return Utterance(row.text, labels.get("intent"), labels.get("domain"), slots)
-    except (KeyError, TypeError, AttributeError):
-        raise UserError(f"{path}: a row has no prediction in its field predicted. Run the job again.") from None
 
 
 def _read_vocabulary(path: Path) -> dict[str, bool] | None:

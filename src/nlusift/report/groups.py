@@ -2,16 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from nlusift.data.record import Cell
 from nlusift.report.runs import Run
+from nlusift.settings import flatten
 
 BASELINE = "none"
 
-_WITHOUT_EFFECT = ("seed", "runtime", "tracking", "launcher", "selection.n")
+_WITHOUT_EFFECT = {"seed", "runtime", "tracking", "launcher", "selection.n"}
 """Settings that say how a job ran, not what it computed; and the budget, which the cell holds resolved."""
 
 _ONCE_UNRECORDED = {
@@ -67,7 +68,11 @@ def group_runs(runs: Iterable[Run]) -> list[Group]:
     gathered: dict[Hashable, Group] = {}
     for run in sorted(runs, key=lambda run: run.record.seed):
         record = run.record
-        settings = _ONCE_UNRECORDED | dict(_flatten(record.config))
+        settings = {
+            key: value
+            for key, value in (_ONCE_UNRECORDED | flatten(record.config)).items()
+            if _WITHOUT_EFFECT.isdisjoint({key, key.partition(".")[0]})
+        }
         if "attribution" not in record.details:  # it attributed nothing
             settings = {key: value for key, value in settings.items() if not key.startswith("attribution.")}
         if precision := record.config.get("runtime", {}).get("precision"):  # alone in its group, it changes the weights
@@ -100,16 +105,6 @@ def control_of(group: Group, arm: str, groups: Sequence[Group]) -> Group | None:
     )
     tied = len(candidates) > 1 and distance(candidates[0]) == distance(candidates[1])
     return candidates[0] if candidates and not tied else None
-
-
-def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in config.items():
-        if prefix + key in _WITHOUT_EFFECT:
-            continue
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
 
 
 def _label(

@@ -11,7 +11,6 @@ from nlusift.data.utterance import Utterance
 from nlusift.data.word_scores import word_scores
 from nlusift.selection.evidence import Evidence
 
-MODEL_LABELLED = "model-labelled"
 ERRORS_A_PICK = 3
 FIELDS = ("rank", "score", "words", "errors", "need", "trust", "predicted", "labels")
 

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from nlusift.data.attributed import Attributed
 from nlusift.data.predictor import Predictor
-from nlusift.data.utterance import Target, Utterance
+from nlusift.data.utterance import MODEL_LABELLED, Target, Utterance
 from nlusift.data.word_scores import word_scores
 from nlusift.selection.candidates import Candidates, Mask, Spill, chain_equals
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.reasons import MODEL_LABELLED, with_reasons
+from nlusift.selection.reasons import with_reasons
 from nlusift.selection.scan import ScanJob, Scanned, scan
 from nlusift.selection.settings import SelectionSettings
 from nlusift.selection.shards import MemoryShard, Shard

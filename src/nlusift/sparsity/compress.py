@@ -50,5 +50,4 @@ def _smallest(task: Task, settings: CompressSettings) -> Sparsified:
 
 def _scores(task: Task, network: Recurrent) -> list[float]:
     counts = count_rows(task.valid, network.predict([row.text for row in task.valid]))
-    tagged = network.labels.tags and any(row.slots for row in task.valid)
-    return [score(name, counts) for name in (("intent_acc", "slot_f1") if tagged else ("intent_acc",))]
+    return [score(name, counts) for name in network.labels.metrics_on(task.valid) if name in ("intent_acc", "slot_f1")]

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from nlusift.errors import UserError
-from nlusift.models.settings import ModelSettings, RecurrentSettings, Share
-from nlusift.settings import Settings
+from nlusift.models.settings import ModelSettings, RecurrentSettings
+from nlusift.settings import Settings, Share
 
 if TYPE_CHECKING:
     from nlusift.sparsity.task import Sparsified, Task

@@ -12,7 +12,7 @@ from nlusift.data.splits import SplitSettings
 from nlusift.errors import UserError
 from nlusift.models.settings import ModelSettings, RuntimeSettings
 from nlusift.selection.settings import SelectionSettings
-from nlusift.settings import Settings
+from nlusift.settings import Settings, flatten
 from nlusift.sparsity.settings import SparsitySettings
 from nlusift.study.tracking.settings import TrackingSettings
 
@@ -78,11 +78,3 @@ class RunConfig(Settings):
             return self.model_copy(update={**groups, "seed": recorded["seed"]}).experiment == self.experiment
         except (UserError, KeyError):
             return False
-
-
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """`{"model": {"lr": 1}}` as `{"model.lr": 1}`."""
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
-    return flat

@@ -12,12 +12,12 @@ from nlusift.attribution.explanation import explain
 from nlusift.data.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.data.corpus import TRAFFIC
 from nlusift.data.formats import read_utterances, write_csv, write_utterances
-from nlusift.data.formats.records import record_of
+from nlusift.data.predictions import write_beside_gold
 from nlusift.data.predictor import count_explainable
 from nlusift.data.record import COUNTS_FILE, MINED_FILE, PICKS_FILE, SANITIZED_FILE, VOCABULARY_FILE
 from nlusift.data.utterance import Utterance, fingerprint
-from nlusift.metrics.counts import INTENT_SEPARATOR, count_rows
-from nlusift.metrics.scores import applicable, score
+from nlusift.metrics.counts import count_rows
+from nlusift.metrics.scores import score
 from nlusift.models import checkpoint
 from nlusift.models import fit as training
 from nlusift.models.module import Recipe
@@ -126,9 +126,7 @@ def evaluate(chain: Chain, out: Path, scratch: Path) -> Summary:
         predicted = model.predict([row.text for row in gold])
         counts[name] = count_rows(gold, predicted)
         metrics[name] = _scores(model, gold, counts[name])
-        pairs = zip(gold, predicted, strict=True)
-        rows = [replace(row, extra={**row.extra, "predicted": record_of(guess)}) for row, guess in pairs]
-        write_utterances(rows, out / "predictions" / f"{name}.jsonl")
+        write_beside_gold(gold, predicted, out, name)
     if chain.config.dataset.pool_name == TRAFFIC:
         for name, dialogues in traffic.traffic_counts(model, chain.data.tests["test"], chain.config.seed).items():
             counts[name], metrics[name] = dialogues, {"defect_rate": score("defect_rate", dialogues)}
@@ -140,14 +138,7 @@ def evaluate(chain: Chain, out: Path, scratch: Path) -> Summary:
 
 
 def _scores(model: Network, gold: Sequence[Utterance], counts: pl.DataFrame) -> dict[str, float]:
-    names = applicable(
-        slots=bool(model.labels.tags) and any(row.slots for row in gold),
-        domains=bool(model.labels.domains) and any(row.domain for row in gold),
-        multi_intent=any(
-            INTENT_SEPARATOR in intent for intent in (*model.labels.intents, *(r.intent or "" for r in gold))
-        ),
-    )
-    return {name: score(name, counts) for name in names}
+    return {name: score(name, counts) for name in model.labels.metrics_on(gold)}
 
 
 def _fit_afresh(chain: Chain, name: str, train: Sequence[Utterance], out: Path, scratch: Path) -> Summary:

@@ -7,7 +7,7 @@ from nlusift.data.corpora.sources import fetch
 from nlusift.data.corpus import SOURCE_FIELD
 from nlusift.data.formats.annotations import word_spans
 from nlusift.data.tags import OUTSIDE, slots_of
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 
 REWRITES = ("paraphrase", "synonyms", "morphological", "abbreviations")
 
@@ -35,7 +35,9 @@ def read_shifted(path: Path, corpus: str) -> list[Utterance]:
         ]
         text = " ".join(word for word, _ in tagged)
         slots = slots_of([tag for _, tag in tagged], word_spans(text))
-        rows.append(Utterance(text, intent.replace(";", "#"), None, slots, {SOURCE_FIELD: _source(identifier)}))
+        rows.append(
+            Utterance(text, intent.replace(";", INTENT_SEPARATOR), None, slots, {SOURCE_FIELD: _source(identifier)})
+        )
     return rows
 
 

@@ -3,6 +3,7 @@
 from nlusift.data.corpus import Corpus
 from nlusift.data.formats.annotations import word_spans
 from nlusift.data.tags import tags_of
+from nlusift.data.utterance import INTENT_SEPARATOR
 from nlusift.data.words import vocabulary_form
 
 
@@ -13,7 +14,7 @@ def statistics(corpus: Corpus) -> dict[str, int]:
     return {
         "vocabulary": len({vocabulary_form(token) for row in corpus.train for token in row.text.split()}),
         "slots": len(tags),
-        "intents": len({intent for row in rows for intent in (row.intent or "").split("#")}),
+        "intents": len({intent for row in rows for intent in (row.intent or "").split(INTENT_SEPARATOR)}),
         "train": len(corpus.train),
         "valid": len(corpus.valid),
         "test": len(corpus.tests["test"]),

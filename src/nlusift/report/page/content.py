@@ -8,8 +8,7 @@ from typing import Any
 
 from nlusift.data.attributed import ATTRIBUTIONS_FILE, Attributed, read_attributions
 from nlusift.data.formats import read_csv, read_utterances
-from nlusift.data.formats.columns import Found
-from nlusift.data.formats.records import utterance_of
+from nlusift.data.predictions import prediction_files, read_beside_gold
 from nlusift.data.record import PICKS_FILE, VOCABULARY_FILE, Record
 from nlusift.data.utterance import Utterance
 from nlusift.data.word_scores import SCORES_FILE, WordScores, read_word_scores
@@ -32,7 +31,7 @@ def content(folder: Path, record: Record | None) -> dict[str, Rows]:
         confusions.update((_EXPLAINED, row.true_class, row.predicted_class) for row in attributed if row.is_error)
     if (path := folder / SCORES_FILE).exists():
         tabs["words"] = _top_words(read_word_scores(path))
-    if paths := sorted(folder.glob("predictions/*.jsonl"), key=lambda path: (path.stem != "test", path.stem)):
+    if paths := prediction_files(folder).values():
         tabs["errors"] = [error for path in paths for error in _errors(path, record)]
         confusions.update((row["set"], row["true"], row["predicted"]) for row in tabs["errors"] if row["confused"])
     if "heat" in tabs or "errors" in tabs:
@@ -83,8 +82,7 @@ def _top_words(scores: WordScores) -> Rows:
 
 
 def _errors(path: Path, record: Record | None) -> Rows:
-    gold = read_utterances(path, labelled=False)
-    guesses = [utterance_of(row.extra["predicted"], Found("text", "intent", "domain", "slots")) for row in gold]
+    gold, guesses = read_beside_gold(path)
     # A model that tags no slots is not wrong about them.
     tagged = "slot_f1" in record.metrics.get(path.stem, ()) if record else any(guess.slots for guess in guesses)
     errors = []

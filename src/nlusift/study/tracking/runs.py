@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from nlusift.data.record import PICKS_FILE, Record
 from nlusift.data.word_scores import SCORES_FILE
 from nlusift.errors import UserError
-from nlusift.study.config import flatten
+from nlusift.settings import flatten
 from nlusift.study.jobs import Job, digest
 from nlusift.study.tracking.settings import TrackingSettings
 
@@ -106,12 +106,13 @@ def _start(settings: TrackingSettings, root: Path, name: str, group: str, kind: 
 
 def _tables(folder: Path) -> dict[str, list[dict[str, Any]]]:
     from nlusift.data.formats import read_csv
+    from nlusift.data.predictions import prediction_files, read_beside_gold
 
     errors = (
-        {"test_set": path.stem, "text": row["text"], "intent": row.get("intent"), "predicted": predicted}
-        for path in sorted(folder.glob("predictions/*.jsonl"))
-        for row in _rows(path)
-        if (predicted := row["predicted"].get("intent")) != row.get("intent")
+        {"test_set": test_set, "text": gold.text, "intent": gold.intent, "predicted": guess.intent}
+        for test_set, path in prediction_files(folder).items()
+        for gold, guess in zip(*read_beside_gold(path), strict=True)
+        if guess.intent != gold.intent
     )
     scores = folder / SCORES_FILE
     return {
