@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,7 @@ from report.made_up_runs import first, write_run, write_sweep
 
 from nlusift.data.formats import read_csv
 from nlusift.errors import UserError
-from nlusift.report.docs import refresh, refreshed
+from nlusift.report.docs import refresh, refreshed, stale_plots
 from nlusift.report.sweep import analyse
 
 ROOT = Path(__file__).parents[2]
@@ -15,6 +16,17 @@ DOCUMENTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: path.name)
 def test_a_documents_tables_equal_the_published_records(path):
     assert path.read_text(encoding="utf-8") == refreshed(path), "Run: python -m nlusift.report.docs README.md docs/*.md"
+    assert [file for file, _ in stale_plots(path)] == []
+
+
+def test_the_figures_that_prose_quotes_stand_in_a_generated_table():
+    generated = re.compile(r"^<!-- (table|benchmark).*?^<!-- /\1 -->", re.DOTALL | re.MULTILINE)
+    figure = re.compile(r"(?<![\w.=])\d+\.\d\d(?!\.?\d)")
+    results, performance = ((ROOT / "docs" / name).read_text("utf-8") for name in ("results.md", "performance.md"))
+    published = {found for table in generated.finditer(results + performance) for found in figure.findall(table[0])}
+    headlines = (ROOT / "README.md").read_text("utf-8").partition("## Results")[2].partition("## Limits")[0]
+    quoted = set(figure.findall(headlines + generated.sub("", results)))
+    assert quoted and not quoted - published
 
 
 def test_each_published_summary_equals_its_records():
@@ -59,3 +71,27 @@ def test_a_documents_table_has_a_row_for_each_arm_with_the_papers_figures_beside
     assert "|  | arm | intent_acc vs none | slot_f1 vs none | seeds |" in text and "-1.00 (±" in text
     assert "the paper reports | snips, slot_gated | 23.90 | 20.00 (±0.00) | reproduced |" in text
     assert "- Reduced scale." in text
+
+
+def test_cost_counts_a_shared_stage_once_and_mining_a_shared_pool_once(tmp_path):
+    results, machine = tmp_path / "toy" / "results" / "cpu", {"cpu": "Z80", "threads": 1}
+    for arm, seed, rows, right in (("greedy", 0, 100, 0.5), ("random", 0, 100, 0.5), ("greedy", 1, 300, 0.7)):
+        pool = {"mined": rows, "rephrase_precision": 1, "intent_precision": right, "precision": 0.25, "recall": None}
+        timings = {"fit": 600 + seed, "retrain": 120 + len(arm) + (arm == "random"), "total": 9000}
+        write_run(results, arm, seed, first(900), details={"mining": pool}, timings=timings, hardware=machine)
+    (path := tmp_path / "page.md").write_text("<!-- table: toy/cpu mining cost -->\n<!-- /table -->\n")
+    text = refreshed(path, tmp_path)
+    assert "| toy, slot_gated | 200 | 100.0 | 60.0 | 25.0 |  | 2 |" in text
+    assert "Cost: 26 minutes for 3 runs, one after another (Z80; threads: 1)." in text  # 2 fits and 3 retrainings
+
+
+def test_a_documents_plot_is_stale_once_a_record_changes(tmp_path):
+    results = tmp_path / "toy" / "results" / "cpu"
+    write_run(results, "none", 0, first(800))
+    for budget in (10, 20):
+        write_run(results, "greedy", 0, first(800 + budget), cell={"budget": budget})
+    (path := tmp_path / "page.md").write_text("![Gain](plots/toy-cpu.svg)\n")
+    refresh(path, tmp_path)
+    assert "greedy" in (tmp_path / "plots/toy-cpu.svg").read_text() and not list(stale_plots(path, tmp_path))
+    write_run(results, "greedy", 0, first(900), cell={"budget": 40})
+    assert [file.name for file, _ in stale_plots(path, tmp_path)] == ["toy-cpu.svg"]

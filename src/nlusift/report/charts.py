@@ -1,12 +1,14 @@
 """What the plots of a report show, in percent. `drawing` turns them into pictures."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from nlusift.report.estimates import CORPUS, RELATIVE, VOCABULARY, Estimate
 from nlusift.report.groups import BASELINE, Group
 from nlusift.report.tables import distinct_names, gather
+
+GAIN, AGAINST_VOCABULARY = "Gain against budget", "Accuracy against vocabulary"
 
 _SIZES = ("sparsity.size", "sparsity.lam", "sparsity.max_loss")
 
@@ -31,6 +33,7 @@ class Chart:
     level: float | None = None
     """A y to rule a line at."""
     log_x: bool = False
+    test_set: str | None = None
 
 
 def charts(estimates: Sequence[Estimate]) -> Iterator[Chart]:
@@ -46,10 +49,10 @@ def charts(estimates: Sequence[Estimate]) -> Iterator[Chart]:
             yield _seeds(title, metric, rows)
         gains = [row for row in rows if row.group.cell.budget and BASELINE in row.contrasts]
         if len({row.group.cell.budget for row in gains}) > 1:
-            yield _gain(title, metric, gains)
+            yield replace(_gain(title, metric, gains), test_set=test_set)
         if pruned := [(kept[row.group], row) for row in rows if row.group in kept and metric != VOCABULARY]:
             unpruned = next((100 * row.mean for row in rows if row.group.cell.arm == BASELINE), None)
-            yield _vocabulary(title, metric, pruned, unpruned)
+            yield replace(_vocabulary(title, metric, pruned, unpruned), test_set=test_set)
 
 
 def _against_paper(metric: str, rows: Sequence[Estimate]) -> Chart:
@@ -78,7 +81,7 @@ def _gain(title: str, metric: str, rows: Sequence[Estimate]) -> Chart:
         found = [(row.group.cell.budget or 0, row.contrasts[BASELINE].difference) for row in members]
         series.append(Series(label, "arm", [_point(budget, gain.mean, gain.margin) for budget, gain in found]))
     y_label = f"{metric} vs none, points (95%)"
-    return Chart("Gain against budget", title, "picks", y_label, series, level=0, log_x=True)
+    return Chart(GAIN, title, "picks", y_label, series, level=0, log_x=True)
 
 
 def _vocabulary(title: str, metric: str, rows: Sequence[tuple[Estimate, Estimate]], unpruned: float | None) -> Chart:
@@ -88,8 +91,8 @@ def _vocabulary(title: str, metric: str, rows: Sequence[tuple[Estimate, Estimate
     ]
     published = {_point(100 * kept.figure, row.figure) for kept, row in rows if kept.figure and row.figure}
     series.append(Series("paper", "paper", sorted(published)))
-    x_label = "vocabulary kept, %" + "; the line is the unpruned model" * (unpruned is not None)
-    return Chart("Accuracy against vocabulary", title, x_label, f"{metric}, % ± sd", series, level=unpruned)
+    x_label = "vocabulary kept, %" + " (grey: unpruned)" * (unpruned is not None)
+    return Chart(AGAINST_VOCABULARY, title, x_label, f"{metric}, % ± sd", series, level=unpruned)
 
 
 def _curve(group: Group) -> str:

@@ -1,25 +1,31 @@
-"""Tables in Markdown documents, kept equal to the published records.
+"""Tables and plots in Markdown documents, kept equal to the published records.
 
-`<!-- table: sparseemb-table2/cpu -->` and `<!-- /table -->`, each on a line of its own, enclose one.
+`<!-- table: sparseemb-table2/cpu -->` and `<!-- /table -->`, each on a line of its own, enclose a table.
+An image `plots/TABLE-SCALE.svg` holds that table's curves.
 To refresh them all, and the published `summary.csv` files: `python -m nlusift.report.docs README.md docs/*.md`.
 """
 
+import hashlib
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from nlusift.data.atomic import atomic
 from nlusift.data.resources import EXPERIMENTS
 from nlusift.errors import UserError
+from nlusift.report.charts import AGAINST_VOCABULARY, GAIN, Chart
+from nlusift.report.drawing import draw_together
 from nlusift.report.sweep import analyse
 
 _OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)
 _TABLE = re.compile(
     r"^(?P<opening><!-- table: (?P<table>[\w-]+)/(?P<scale>\w+)"
-    r"(?P<parts>(?: (?:scores|differences|averages|pruning|verdicts))*) -->\n)"
+    r"(?P<parts>(?: (?:scores|differences|averages|pruning|mining|verdicts|cost))*) -->\n)"
     r"(?:(?!<!-- table\b).*\n)*?<!-- /table -->$",
     re.MULTILINE,
 )
+_PLOT = re.compile(r"!\[[^\]]*\]\((?P<file>[\w/]*plots/(?P<table>[\w-]+)-(?P<scale>\w+)\.svg)\)")
 
 
 def refreshed(path: Path, experiments: Path = EXPERIMENTS) -> str:
@@ -37,10 +43,27 @@ def refreshed(path: Path, experiments: Path = EXPERIMENTS) -> str:
     return fresh
 
 
+def stale_plots(path: Path, experiments: Path = EXPERIMENTS) -> Iterator[tuple[Path, list[Chart]]]:
+    """A picture carries a hash of what it shows, since its bytes change with matplotlib's version."""
+    for image in _PLOT.finditer(path.read_text(encoding="utf-8")):
+        charts = analyse(experiments / image["table"] / "results" / image["scale"]).charts
+        curves = [chart for chart in charts if chart.section in (GAIN, AGAINST_VOCABULARY) and chart.test_set == "test"]
+        curves.sort(key=lambda chart: chart.y_label)
+        if not ((file := path.parent / image["file"]).exists() and _digest(curves).encode() in file.read_bytes()):
+            yield file, curves
+
+
+def _digest(charts: list[Chart]) -> str:
+    return hashlib.sha256(repr(charts).encode()).hexdigest()
+
+
 def refresh(path: Path, experiments: Path = EXPERIMENTS) -> None:
     text = refreshed(path, experiments)
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8")
+    for file, charts in stale_plots(path, experiments):
+        with atomic(file) as draft:
+            draft.write_bytes(draw_together(charts, _digest(charts)))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from nlusift.data.formats import write_csv
 from nlusift.data.record import COUNTS_FILE
 from nlusift.report import brief
 from nlusift.report.averages import average_tables
-from nlusift.report.charts import charts
+from nlusift.report.charts import Chart, charts
+from nlusift.report.details import cost_note, mining_table, pruning_table
 from nlusift.report.document import WRITTEN_BY, Document, Table
 from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
 from nlusift.report.groups import Group, group_runs
@@ -22,7 +23,7 @@ from nlusift.report.paper import papers
 from nlusift.report.runs import Runs, read_runs
 from nlusift.report.summary import summarise
 from nlusift.report.sweep_page import write_sweep_page
-from nlusift.report.tables import gather, headline, pruning_table, score_tables, verdict_tables
+from nlusift.report.tables import gather, headline, score_tables, verdict_tables
 from nlusift.report.verdicts import Verdict, judge
 
 
@@ -49,28 +50,38 @@ class Report:
     def _averages(self) -> list[Table]:
         return list(average_tables(self.runs.table, self.groups))
 
+    @property
+    def charts(self) -> list[Chart]:
+        return list(charts(headline(self.estimates)))
+
     def write_summary(self, path: Path) -> None:
         write_csv(self.summary.with_columns(pl.col(pl.String).replace("", None)), path)
 
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
-        tables = [*score_tables(shown), *pruning_table(self.groups), *self._averages]
+        tables = [*score_tables(shown), *pruning_table(self.groups), *mining_table(self.groups), *self._averages]
         legend = [*_legend(shown), *_paired_legend(shown)]
         if any(contrast.difference.detectable for row in shown for contrast in row.contrasts.values()):
             legend.append("MDE: the smallest effect that these seeds could detect.")
         return self._document(tables, list(verdict_tables(self.verdicts)), legend)
 
     def brief(self, parts: Sequence[str]) -> Document:
-        """The short form, for a manual: any of `scores`, `differences`, `averages`, `pruning` and `verdicts`."""
+        """The short form, for a manual: any of `scores`, `differences`, `averages`, `pruning`, `mining` and `verdicts`.
+
+        `cost` adds the time that the runs took to the notes.
+        """
         shown = brief.papers_metrics(self.estimates)
         tables = {
             "scores": brief.scores(shown),
             "differences": brief.differences(shown),
             "averages": self._averages,
             "pruning": pruning_table(self.groups),
+            "mining": mining_table(self.groups),
+            "cost": [],
             "verdicts": brief.verdicts(self.verdicts),
         }
         legend = [*_legend(shown), *_paired_legend(shown if {"differences", "averages"} & {*parts} else [])]
+        legend += [cost_note(self.groups)] if "cost" in parts else []
         return self._document([table for part in parts for table in tables[part]], [], legend)
 
     def _document(self, tables: list[Table], verdicts: list[Table], legend: list[str]) -> Document:
@@ -138,7 +149,7 @@ def report_sweep(folder: Path, out: Path | None = None) -> Report:
     for name, text in texts.items():
         with atomic(out / name) as draft:
             draft.write_text(text, encoding="utf-8")
-    write_sweep_page(report.document(every_metric=True), list(charts(headline(report.estimates))), out / "report.html")
+    write_sweep_page(report.document(every_metric=True), report.charts, out / "report.html")
     return report
 
 

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from nlusift.report.document import Line, Table
 from nlusift.report.estimates import CONTROLS, CORPUS, RELATIVE, VOCABULARY, Estimate
-from nlusift.report.groups import Group
 from nlusift.report.statistics import Difference
 from nlusift.report.verdicts import Verdict
 
@@ -16,7 +15,6 @@ T = TypeVar("T")
 
 _HEADLINE = {"intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
 _ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc", "semer", "semer_relative"]
-_PRUNING = {"lambda": "λ", "tau": "τ", "pseudo_words_left": "pseudo-words left", "pseudo_words": "of", "fits": "fits"}
 
 
 def gather(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -67,21 +65,6 @@ def _score_table(title: str, rows: Sequence[Estimate]) -> Table:
             cells = [metric if is_corpus else row.group.label, *[figure_text(row.figure, row)] * has_paper, ours]
             lines.append(Line([*cells, str(len(row.by_seed)), *(contrast_text(row, arm) for arm in controls)]))
     return Table(title, header, lines)
-
-
-def pruning_table(groups: Sequence[Group]) -> Iterator[Table]:
-    """What the search for λ and τ ended on, as ranges over the seeds."""
-    lines = []
-    for block, members in gather(groups, lambda group: group.block).items():
-        found = []
-        for group in members:
-            details = [run.record.details.get("sparsity", {}) for run in group.runs.values()]
-            if any(own.get("lambda") for own in details):  # λ = 0 has no rule to meet
-                met = f"{sum(bool(own.get('rule_met')) for own in details)} of {len(details)}"
-                found.append(Line([group.label, *(_range([own.get(key) for own in details]) for key in _PRUNING), met]))
-        lines += [Line([block, *[""] * len(_PRUNING), ""], heading=True), *found] if found else []
-    if lines:
-        yield Table("Pruning, least to greatest over the seeds", ["", *_PRUNING.values(), "rule met"], lines)
 
 
 def verdict_tables(verdicts: Sequence[Verdict]) -> Iterator[Table]:
@@ -149,9 +132,9 @@ def difference_text(found: Difference, seeds: int) -> str:
 def _detectable(rows: Sequence[Estimate], arm: str) -> str:
     found = (row.contrasts[arm].difference.detectable for row in rows if arm in row.contrasts)
     sizes = [float(f"{100 * size:.2g}") for size in found if size]
-    return f"MDE {_range(sizes)}" if sizes else ""
+    return f"MDE {range_text(sizes)}" if sizes else ""
 
 
-def _range(values: Sequence[Any]) -> str:
+def range_text(values: Sequence[Any]) -> str:
     known = sorted(value for value in values if value is not None)
     return "–".join(dict.fromkeys(f"{value:g}" for value in known[:1] + known[-1:]))

@@ -72,6 +72,10 @@ function pickRow(row) {
   return [text(row.parts, ([word, score]) => shaded(word, score, scale)), el("div.text.faint.small", {}, earned)];
 }
 
+const sharing = (words) => {
+  const vectors = words.map((row) => row.shared).filter(Boolean);
+  return vectors.length ? `, and ${count(vectors.length)} others share ${count(new Set(vectors).size)} vectors` : "";
+};
 const fate = (row) => (row.kept ? "kept" : row.shared ? `shares vector ${row.shared}` : "dropped");
 
 const behind = (row) =>
@@ -121,7 +125,9 @@ const TABS = {
   },
   picks: {
     title: "Picks",
-    about: () => "The pool rows chosen, in the order picked. Where the strategy goes by words, each shows what its words earned.",
+    about: () =>
+      "The pool rows chosen, in the order picked. Where the strategy goes by words, each shows what its words earned." +
+      ("need" in (content.picks[0] ?? {}) ? " Need is how far the model is from the label, and trust how well the rest of the pool bears it out." : ""),
     searched: (row) => [plain(row.parts), row.label, row.labels ?? "", ...(row.errors ?? []).map((error) => error.text)],
     show: (rows) =>
       table(rows, [
@@ -138,7 +144,7 @@ const TABS = {
     title: "Vocabulary",
     about: () =>
       `The model keeps ${count(content.vocabulary.filter((row) => row.kept).length)} of ${count(content.vocabulary.length)} ` +
-      "training words. The norm is that of a word's embedding. Search for “kept” or “dropped” to see one kind.",
+      `training words${sharing(content.vocabulary)}. The norm is that of a word's embedding. Search for “kept” or “dropped” to see one kind.`,
     searched: (row) => [row.word, fate(row)],
     show: (rows) =>
       table(rows, [
