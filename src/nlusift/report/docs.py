@@ -1,7 +1,7 @@
 """Tables and plots in Markdown documents, kept equal to the published records.
 
 `<!-- table: sparseemb-table2/cpu -->` and `<!-- /table -->`, each on a line of its own, enclose a table.
-An image `plots/TABLE-SCALE.svg` holds that table's curves.
+An image `plots/TABLE-SCALE.svg` holds that table's curves, for the metrics that all its cells have.
 To refresh them all, and the published `summary.csv` files: `python -m nlusift.report.docs README.md docs/*.md`.
 """
 
@@ -17,6 +17,7 @@ from nlusift.errors import UserError
 from nlusift.report.charts import AGAINST_VOCABULARY, GAIN, Chart
 from nlusift.report.drawing import draw_together
 from nlusift.report.sweep import analyse
+from nlusift.report.tables import gather
 
 _OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)
 _TABLE = re.compile(
@@ -48,7 +49,8 @@ def stale_plots(path: Path, experiments: Path = EXPERIMENTS) -> Iterator[tuple[P
     for image in _PLOT.finditer(path.read_text(encoding="utf-8")):
         charts = analyse(experiments / image["table"] / "results" / image["scale"]).charts
         curves = [chart for chart in charts if chart.section in (GAIN, AGAINST_VOCABULARY) and chart.test_set == "test"]
-        curves.sort(key=lambda chart: chart.y_label)
+        by_metric = gather(curves, lambda chart: chart.y_label).values()
+        curves = [chart for row in by_metric if len(row) == max(map(len, by_metric)) for chart in row]
         if not ((file := path.parent / image["file"]).exists() and _digest(curves).encode() in file.read_bytes()):
             yield file, curves
 

@@ -24,7 +24,7 @@ _STYLE: Any = {
 _MARKS: dict[str, dict[str, Any]] = {
     "seeds": {"fmt": "o", "color": "tab:blue", "alpha": 0.45, "markersize": 5},
     "mean": {"fmt": "|", "color": "black", "markersize": 13, "markeredgewidth": 1.8},
-    "paper": {"fmt": "D", "color": "crimson", "markerfacecolor": "none"},
+    "paper": {"fmt": "D", "color": "black", "markerfacecolor": "none"},
     "arm": {"fmt": "o-", "markersize": 4, "elinewidth": 0.8, "capsize": 3},
 }
 
@@ -45,7 +45,10 @@ def draw_together(charts: Sequence[Chart], description: str) -> bytes:
         for place, chart in enumerate(charts, 1):
             _plot(chart, axes := figure.add_subplot(rows, columns, place))
             axes.set_title(chart.title, fontsize="medium")
-        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+        marks = {
+            name: mark for axes in figure.axes for mark, name in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        figure.legend(marks.values(), marks, loc="outside upper center", ncols=6)
         return _svg(figure, description)
 
 
