@@ -1,4 +1,4 @@
-# nlusift run dataset=files dataset.train=nlu.yml dataset.pool=logged.csv selection=diversity selection.n=100
+# nlusift run dataset=files dataset.train=nlu.yml dataset.pool=logged.csv selection=guarded selection.n=100
 # Your own files, in any format that nlusift reads. A missing valid or test set is made from train.
 _target_: nlusift.data.corpora.files.FilesSettings
 name: files

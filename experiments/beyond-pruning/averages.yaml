@@ -6,7 +6,7 @@
   where: {arm: [compress], sparsity.shared: [0]}
   metrics: *metrics
   against: *arms
-- title: At an eighth of it
+- title: At an eighth of the paper's vocabulary
   where: {arm: [frequency, compress], sparsity.size: [51, 63, 229, 329]}
   metrics: *metrics
   against: *arms

@@ -2,8 +2,9 @@
 title: Accuracy against vocabulary for compress, SparseEmb and word frequency
 notes:
   - The larger size of each cell is half of the useful vocabulary that Shen et al. report for it, and the smaller an eighth.
-  - A shared vector counts as a word. With sparsity.shared=0 there are none, and every pruned word reads as unknown.
-  - SparseEmb cannot be given a size, so it is run at two fixed values of λ. All arms have the same refit.
+  - A size counts embedding rows. Up to sparsity.shared of them, and at most an eighth, each serve a group of words that the model still knows.
+  - With sparsity.shared=0, as in the controls, every pruned word reads as unknown. All pruned arms have the same refit.
+  - SparseEmb cannot be given a size, so it is run at two fixed values of λ, and not at the λ of the paper's rule.
 scales:
   cpu: &all
     sweeps:

@@ -6,6 +6,10 @@
   test_sets: [rewrites]
   metrics: *metrics
   against: *arms
+- title: Misspellings alone
+  test_sets: [misspellings]
+  metrics: *metrics
+  against: *arms
 - title: The standard test sets
   metrics: [slot_f1, intent_acc]
   against: *arms

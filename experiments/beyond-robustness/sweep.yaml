@@ -1,7 +1,8 @@
 # nlusift reproduce beyond-robustness launcher=joblib
 title: Robust training against standard training and word dropout, on rewritten and misspelt test sets
 notes:
-  - The control word_dropout trains as long as robust does, on rows with a tenth of their words blanked and no other change.
+  - Both robust and the control word_dropout train the standard model a second time, at a dropout of 0.25.
+  - The control blanks a tenth of the words, a rate that was not tuned. Only robust reads an unknown word as a near one.
 scales:
   cpu: &all
     sweeps:

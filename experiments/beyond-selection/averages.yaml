@@ -6,3 +6,7 @@
   where: {pool: [noisy, slurp]}
   metrics: [intent_acc]
   against: *arms
+- title: Of those, SLURP's real noise alone
+  where: {pool: [slurp]}
+  metrics: [intent_acc]
+  against: *arms

@@ -15,16 +15,17 @@ def test_scores_on_one_test_set_keep_its_error_and_those_on_two_halve_its_varian
     assert np.sum(mean_sample([sample("a"), sample("b")]).influence ** 2) == pytest.approx(0.125)
 
 
-def test_a_table_averages_its_corpora_on_the_seeds_that_all_have(tmp_path, monkeypatch):
+def test_a_table_averages_its_corpora_on_the_seeds_and_corpora_that_all_arms_have(tmp_path, monkeypatch):
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy/averages.yaml").write_text(
-        "- {title: All, where: {dataset: [a, b]}, metrics: [intent_acc, intent_errors], against: [none]}"
+        "- {title: All, where: {dataset: [a, b, unfinished]}, metrics: [intent_acc, intent_errors], against: [none]}"
     )
     monkeypatch.setattr("nlusift.report.averages.EXPERIMENTS", tmp_path)
     for dataset, seeds, scores in [("a", 3, (900, 920)), ("b", 2, (700, 780)), ("c", 2, (100, 900))]:
         for arm, right in zip(("none", "guarded"), scores, strict=True):
             for seed in range(seeds):
                 write_run(tmp_path, arm, seed, first(right), cell={"dataset": dataset}, data_hashes={"test": dataset})
+    write_run(tmp_path, "none", 0, first(10), cell={"dataset": "unfinished"})
     write_sweep(tmp_path, table="toy")
     [table] = analyse(tmp_path).brief(["averages"]).tables
     assert [(*line.cells[:4], line.cells[4].partition(" ")[0]) for line in table.lines if not line.heading] == [

@@ -82,7 +82,7 @@ def test_cost_counts_a_shared_stage_once_and_mining_a_shared_pool_once(tmp_path)
     (path := tmp_path / "page.md").write_text("<!-- table: toy/cpu mining cost -->\n<!-- /table -->\n")
     text = refreshed(path, tmp_path)
     assert "| toy, slot_gated | 200 | 100.0 | 60.0 | 25.0 |  | 2 |" in text
-    assert "Cost: 26 minutes for 3 runs, one after another (Z80; threads: 1)." in text  # 2 fits and 3 retrainings
+    assert "Cost: 26 minutes, summed over 3 runs (Z80; threads: 1)." in text  # 2 fits and 3 retrainings
 
 
 def test_a_documents_plot_is_stale_once_a_record_changes(tmp_path):

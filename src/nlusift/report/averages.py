@@ -34,7 +34,7 @@ class Average(Settings):
 def average_tables(table: str | None, groups: Sequence[Group]) -> Iterator[Table]:
     path = EXPERIMENTS / (table or "") / "averages.yaml"
     for average in map(Average.parse, YAML(typ="safe").load(path) if path.exists() else []):
-        arms = gather(filter(average.covers, groups), lambda group: group.cell.arm)
+        arms = _on_shared_blocks(list(filter(average.covers, groups)))
         lines = []
         for metric in average.metrics:
             name = f"{metric} (vs: relative change)" if metric == ERRORS else metric
@@ -42,6 +42,14 @@ def average_tables(table: str | None, groups: Sequence[Group]) -> Iterator[Table
             lines += [Line([name, *[""] * (3 + len(average.against))], heading=True), *own] if own else []
         if lines:
             yield Table(average.title, ["", "mean", "cells", "seeds", *(f"vs {arm}" for arm in average.against)], lines)
+
+
+def _on_shared_blocks(groups: Sequence[Group]) -> dict[str, list[Group]]:
+    """Each arm's groups, in the blocks that have every arm: means over different corpora cannot be compared."""
+    arms = {group.cell.arm for group in groups}
+    blocks = gather(groups, lambda group: group.block).values()
+    whole = (group for block in blocks if {member.cell.arm for member in block} == arms for group in block)
+    return gather(whole, lambda group: group.cell.arm)
 
 
 def _line(average: Average, metric: str, members: Sequence[Group], groups: Sequence[Group]) -> Line | None:

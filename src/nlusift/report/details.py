@@ -59,6 +59,4 @@ def cost_note(groups: Sequence[Group]) -> str:
     minutes = sum(stage[-1] for stage in stages) / 60
     machines = ", ".join(sorted({str(r.hardware.get("gpu") or r.hardware.get("cpu")) for r in records}))
     threads = range_text([record.hardware.get("threads") for record in records])
-    return (
-        f"Cost: {minutes:,.0f} minutes for {len(records):,} runs, one after another ({machines}; threads: {threads})."
-    )
+    return f"Cost: {minutes:,.0f} minutes, summed over {len(records):,} runs ({machines}; threads: {threads})."

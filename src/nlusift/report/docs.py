@@ -49,6 +49,8 @@ def stale_plots(path: Path, experiments: Path = EXPERIMENTS) -> Iterator[tuple[P
     for image in _PLOT.finditer(path.read_text(encoding="utf-8")):
         charts = analyse(experiments / image["table"] / "results" / image["scale"]).charts
         curves = [chart for chart in charts if chart.section in (GAIN, AGAINST_VOCABULARY) and chart.test_set == "test"]
+        if not curves:
+            raise UserError(f"{path}: {image['table']} has no curves against budget or vocabulary to plot.")
         by_metric = gather(curves, lambda chart: chart.y_label).values()
         curves = [chart for row in by_metric if len(row) == max(map(len, by_metric)) for chart in row]
         if not ((file := path.parent / image["file"]).exists() and _digest(curves).encode() in file.read_bytes()):

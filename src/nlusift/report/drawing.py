@@ -32,7 +32,7 @@ _MARKS: dict[str, dict[str, Any]] = {
 def draw(chart: Chart) -> bytes:
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(4.4, 0.3 + 0.26 * len(chart.names) if chart.names else 2.8))
-        _plot(chart, axes := figure.add_subplot())
+        _plot(chart, axes := figure.add_subplot(), _colours([chart]))
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, columnspacing=1)
         return _svg(figure)
 
@@ -43,7 +43,7 @@ def draw_together(charts: Sequence[Chart], description: str) -> bytes:
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(2.7 * columns, 0.4 + 2.6 * rows), layout="constrained")
         for place, chart in enumerate(charts, 1):
-            _plot(chart, axes := figure.add_subplot(rows, columns, place))
+            _plot(chart, axes := figure.add_subplot(rows, columns, place), _colours(charts))
             axes.set_title(chart.title, fontsize="medium")
         marks = {
             name: mark for axes in figure.axes for mark, name in zip(*axes.get_legend_handles_labels(), strict=True)
@@ -52,12 +52,18 @@ def draw_together(charts: Sequence[Chart], description: str) -> bytes:
         return _svg(figure, description)
 
 
-def _plot(chart: Chart, axes: Axes) -> None:
+def _colours(charts: Sequence[Chart]) -> dict[str, dict[str, str]]:
+    """An arm has one colour in all the charts, whichever of them lack it."""
+    arms = dict.fromkeys(series.label for chart in charts for series in chart.series if series.style == "arm")
+    return {label: {"color": f"C{number}"} for number, label in enumerate(arms)}
+
+
+def _plot(chart: Chart, axes: Axes, colours: dict[str, dict[str, str]]) -> None:
     for series in (series for series in chart.series if series.points):
         x, y, error = zip(*series.points, strict=True)
         bars = error if any(error) else None
         placed: dict[str, Any] = {"x": y, "y": x, "xerr": bars} if chart.names else {"x": x, "y": y, "yerr": bars}
-        axes.errorbar(**placed, **_MARKS[series.style], label=series.label)
+        axes.errorbar(**placed, **_MARKS[series.style] | colours.get(series.label, {}), label=series.label)
     axes.locator_params(axis="x", nbins=6)
     if chart.names:
         axes.set_yticks(range(len(chart.names)), chart.names)

@@ -53,6 +53,7 @@ def dry_run(jobs: Sequence[Job], store: Store, out: Path, untrained: Collection[
         cached = [stage.name for stage in stages if stage.cached]
         seconds = sum(times) if len(times) == len(new) else None
         plans.append(JobPlan(job.folder, cached, [stage.name for stage in new], seconds))
+    reader.release()
     return DryRun(out, plans)
 
 

@@ -50,6 +50,9 @@ class Reader:
 
     command: str = field(default_factory=lambda: uuid.uuid4().hex)
 
+    def release(self) -> None:
+        _LATEST.clear()
+
     def inputs(self, config: RunConfig) -> Inputs:
         dataset = self.command, config.dataset.model_dump_json()
         if (loaded := _LATEST.get(dataset)) is None:

@@ -57,7 +57,8 @@ def begin_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:
 
 def run_jobs(jobs: Sequence[Job], worker: Worker, launcher: Launcher) -> list[Record]:
     numbered = [(f"[{number}/{len(jobs)}]", job) for number, job in enumerate(jobs, start=1)]
-    with _exit_on_sigterm():
+    with _exit_on_sigterm(), contextlib.ExitStack() as afterwards:
+        afterwards.callback(worker.reader.release)
         return launcher.map(functools.partial(_announced, worker), numbered, worker.root / "slurm")
 
 
