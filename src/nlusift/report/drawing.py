@@ -52,13 +52,13 @@ def draw_together(charts: Sequence[Chart], description: str) -> bytes:
         return _svg(figure, description)
 
 
-def _colours(charts: Sequence[Chart]) -> dict[str, dict[str, str]]:
+def _colours(charts: Sequence[Chart]) -> dict[str, dict[str, Any]]:
     """An arm has one colour in all the charts, whichever of them lack it."""
     arms = dict.fromkeys(series.label for chart in charts for series in chart.series if series.style == "arm")
     return {label: {"color": f"C{number}"} for number, label in enumerate(arms)}
 
 
-def _plot(chart: Chart, axes: Axes, colours: dict[str, dict[str, str]]) -> None:
+def _plot(chart: Chart, axes: Axes, colours: dict[str, dict[str, Any]]) -> None:
     for series in (series for series in chart.series if series.points):
         x, y, error = zip(*series.points, strict=True)
         bars = error if any(error) else None
