@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from nlusift.report.document import Line, Table
 from nlusift.report.groups import Group
@@ -57,6 +58,10 @@ def cost_note(groups: Sequence[Group]) -> str:
         if stage != "total"
     }
     minutes = sum(stage[-1] for stage in stages) / 60
-    machines = ", ".join(sorted({str(r.hardware.get("gpu") or r.hardware.get("cpu")) for r in records}))
+    machines = ", ".join(sorted({_machine(record.hardware) for record in records}))
     threads = range_text([record.hardware.get("threads") for record in records])
     return f"Cost: {minutes:,.0f} minutes, summed over {len(records):,} runs ({machines}; threads: {threads})."
+
+
+def _machine(hardware: dict[str, Any]) -> str:
+    return str(hardware.get("gpu") or " with ".join(filter(None, map(hardware.get, ("cpu", "instructions")))))

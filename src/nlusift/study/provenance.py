@@ -13,6 +13,7 @@ from nlusift.data.resources import CHECKOUT
 from nlusift.models.settings import RuntimeSettings
 
 _PACKAGES = ("nlusift", "torch", "pytorch-lightning", "transformers", "captum", "torchmetrics", "numpy")
+_INSTRUCTIONS = ("amx_bf16", "avx512_bf16", "avx512_f", "avx2", "sve", "neon")
 
 
 @functools.cache
@@ -32,6 +33,8 @@ def hardware(runtime: RuntimeSettings) -> dict[str, Any]:
     found["threads"] = runtime.threads
     if torch := sys.modules.get("torch"):
         found["threads"] = runtime.threads or torch.get_num_threads()
+        # A virtual machine names every generation of a processor alike, and torch's kernels differ between them.
+        found["instructions"] = next(filter(torch.cpu.get_capabilities().get, _INSTRUCTIONS), "")
         if torch.cuda.is_initialized():
             found["gpu"] = torch.cuda.get_device_name()
     return found
