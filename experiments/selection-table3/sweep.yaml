@@ -6,10 +6,11 @@ notes:
 scales:
   cpu:
     notes:
-      - The encoder is a two-layer BERT of 4 million parameters, where the paper's has 17 million.
+      - The paper's encoder has 17 million parameters. Ours is MiniLM (22 million) for the traffic pool, and a two-layer BERT (4 million) for SLURP's.
     sweeps:
+      - dataset=massive dataset.pool=traffic split=base selection=none,all,greedy,diversity,random selection.per_class=true seed=range(5) model=ic_ner
       - >-
-        dataset=massive dataset.pool=traffic,slurp split=base selection=none,all,greedy,diversity,random selection.per_class=true seed=range(5)
+        dataset=massive dataset.pool=slurp split=base selection=none,all,greedy,diversity,random selection.per_class=true seed=range(5)
         model=ic_ner model.encoder=google/bert_uncased_L-2_H-128_A-2 model.lr=5e-4
   paper:
     notes:

@@ -67,7 +67,7 @@ def _run(
         trainer = Trainer(
             accelerator=device.type,
             devices=1,
-            precision="bf16-mixed" if uses_bf16(runtime, device) else "32-true",
+            precision="bf16-mixed" if uses_bf16(runtime, device, wide=module.network.wide) else "32-true",
             max_epochs=loader.rounds,
             callbacks=[_Progress(name, runtime.progress), _SaveEachEpoch(resume)],
             plugins=[LightningEnvironment()],  # a job under Slurm is still one process

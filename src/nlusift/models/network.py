@@ -33,6 +33,8 @@ class Logits(NamedTuple):
 class Network(nn.Module, ABC):
     needs_one_width: bool = True
     """Whether all windows of a batch must be equally wide."""
+    wide: bool = False
+    """Whether large matrix products are most of its work."""
     slot_weight: float = 1.0
 
     def __init__(self, labels: Labels) -> None:

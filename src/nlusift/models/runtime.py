@@ -31,7 +31,10 @@ def _reuse_freed_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
-def uses_bf16(runtime: RuntimeSettings, device: torch.device) -> bool:
-    if runtime.precision == "auto":
-        return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return runtime.precision == "bf16"
+def uses_bf16(runtime: RuntimeSettings, device: torch.device, *, wide: bool) -> bool:
+    """On a CPU, only a `wide` network's products save more than the casts cost."""
+    if runtime.precision != "auto":
+        return runtime.precision == "bf16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return wide and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -17,6 +17,8 @@ from nlusift.models.labels import Labels
 from nlusift.models.network import Network
 from nlusift.models.pretrained import PieceTokenizer
 
+_WIDE = 384
+
 
 class Transformer(Network, ABC):
     def __init__(self, labels: Labels, stock: Any, folder: Path, max_length: int) -> None:
@@ -26,6 +28,7 @@ class Transformer(Network, ABC):
         self.tokenizer = PieceTokenizer(folder, stock.config, max_length)
         # Other architectures run their own forward pass, and avoid padding by taking one width at a time.
         self.needs_one_width = not unpadded.supports(stock)
+        self.wide = stock.config.hidden_size >= _WIDE
 
     @property
     def table(self) -> nn.Embedding:
