@@ -13,6 +13,8 @@ from nlusift.data.splits import Split, partition
 from nlusift.data.utterance import Utterance
 from nlusift.models.fit import fit
 from nlusift.models.pretrained import locate
+from nlusift.models.runtime import uses_bf16
+from nlusift.models.settings import RuntimeSettings
 
 ROWS = {"snips": 1280, "agnews_subset": 640}
 PEERS = {"padded_to_50": ("JointBERT's recipe", "4×"), "with_trainer": ("Trainer", "1.5×, aiming at 2×")}
@@ -54,8 +56,12 @@ def _peer(line: str, name: str) -> tuple[float, float]:
     model = hugging_face.load(str(locate(config.model.encoder)), sorted(set(labels)))
     hugging_face.transformers.Trainer  # noqa: B018 (a lazy import, which is no part of the work)
     start = time.perf_counter()
-    getattr(hugging_face, name)(*model, texts, labels, config.model.lr, 1, 0)
+    getattr(hugging_face, name)(*model, texts, labels, config.model.lr, 1, 0, _in_bf16())
     return time.perf_counter() - start, hugging_face.accuracy(*model, *labelled(_scored(data)))
+
+
+def _in_bf16() -> bool:
+    return uses_bf16(RuntimeSettings(), torch.device(hugging_face.DEVICE), wide=True)
 
 
 def _scored(data: Split) -> Sequence[Utterance]:
@@ -66,6 +72,6 @@ def _matrix_product_rate(device: torch.device) -> float:
     """Operations a second in the quickest of many products of two 2,048 × 2,048 matrices."""
     from torch.utils.benchmark import Timer
 
-    matrix = torch.randn(2048, 2048, device=device, dtype=torch.bfloat16 if device.type == "cuda" else torch.float32)
+    matrix = torch.randn(2048, 2048, device=device, dtype=torch.bfloat16 if _in_bf16() else torch.float32)
     timer = Timer("matrix @ matrix", globals={"matrix": matrix}, num_threads=torch.get_num_threads())
     return 2 * 2048**3 / min(timer.blocked_autorange(min_run_time=5).times)

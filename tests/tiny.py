@@ -42,14 +42,14 @@ def rows(count, seed=0):
     return made
 
 
-def encoder(folder, kind="bert"):
+def encoder(folder, kind="bert", width=32):
     """Save an untrained two-layer encoder of this architecture, with a word-piece tokenizer."""
     backend = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(PIECES)}, unk_token="[UNK]"))
     backend.normalizer, backend.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
     backend.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
     special = {f"{name}_token": f"[{name.upper()}]" for name in ("cls", "pad", "sep", "unk")}
     transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **special).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 40}
+    sizes = {"hidden_size": width, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 40}
     sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 64
     config = transformers.AutoConfig.for_model(
         kind, vocab_size=len(PIECES), pad_token_id=1, initializer_range=0.1, **sizes

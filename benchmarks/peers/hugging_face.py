@@ -1,4 +1,4 @@
-"""Fine-tuning and prediction with stock transformers. On a GPU they use bf16."""
+"""Fine-tuning and prediction with stock transformers. They train in bf16 where nlusift does."""
 
 import tempfile
 from collections.abc import Sequence
@@ -20,7 +20,14 @@ def load(encoder: str, labels: Sequence[str]) -> tuple[Any, Any]:
 
 
 def with_trainer(
-    model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int
+    model: Any,
+    tokenizer: Any,
+    texts: list[str],
+    labels: list[str],
+    lr: float,
+    epochs: int,
+    seed: int,
+    bf16: bool = DEVICE == "cuda",
 ) -> None:
     """`Trainer`, with each batch padded to its longest row."""
     encoded = tokenizer(texts, truncation=True, max_length=128)
@@ -34,7 +41,8 @@ def with_trainer(
             warmup_steps=0.1,
             weight_decay=0.01,
             seed=seed,
-            bf16=DEVICE == "cuda",
+            bf16=bf16,
+            use_cpu=DEVICE == "cpu",
             dataloader_pin_memory=DEVICE == "cuda",
             save_strategy="no",
             logging_strategy="no",
@@ -45,7 +53,7 @@ def with_trainer(
 
 
 def padded_to_50(
-    model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int
+    model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int, bf16: bool
 ) -> None:
     """The JointBERT recipe: every row padded to 50 pieces, AdamW, clipping and a linear schedule."""
     encoded = tokenizer(texts, truncation=True, max_length=50, padding="max_length", return_tensors="pt")
@@ -59,7 +67,7 @@ def padded_to_50(
     for _ in range(epochs):
         for batch in loader:
             ids, mask, gold = (tensor.to(DEVICE) for tensor in batch)
-            with torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda"):
+            with torch.autocast(DEVICE, torch.bfloat16, enabled=bf16):
                 loss = model(ids, attention_mask=mask, labels=gold).loss
             loss.backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

@@ -76,6 +76,26 @@ def test_mixed_precision_trains_and_keeps_fp32_weights(tmp_path, name):
     assert {p.dtype for p in network.parameters()} == {torch.float32}
 
 
+@pytest.mark.parametrize(
+    ("precision", "native", "width", "expected"),
+    [
+        ("auto", True, 384, torch.bfloat16),
+        ("auto", False, 384, torch.float32),
+        ("auto", True, 32, torch.float32),
+        ("fp32", True, 384, torch.float32),
+    ],
+)
+def test_a_cpu_trains_in_bf16_only_where_that_is_faster(tmp_path, monkeypatch, precision, native, width, expected):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    settings = tiny.settings("classifier", tmp_path, epochs=1)
+    tiny.encoder(tmp_path, width=width)
+    network, seen = settings.build(TRAIN), set()
+    network.register_forward_hook(lambda _, __, logits: seen.add(logits.intents.dtype))
+    runtime = RuntimeSettings(device="cpu", precision=precision, progress=False)
+    fit(lambda: network, TRAIN[:16], [], settings, 0, runtime=runtime)
+    assert seen == {expected}
+
+
 def test_training_on_the_used_rows_of_the_table_gives_the_weights_of_training_on_all(tmp_path, monkeypatch):
     settings = tiny.settings("classifier", tmp_path, steps=20)
     rows = [row for row in tiny.rows(60) if row.intent != "wake"]

@@ -1,3 +1,6 @@
+import shutil
+
+import huggingface_hub
 import numpy as np
 import pytest
 import tiny
@@ -6,6 +9,7 @@ import transformers
 
 from nlusift.errors import UserError
 from nlusift.models import checkpoint
+from nlusift.models.pretrained import locate
 
 TEXTS = ["play jazz", "uma forecast new delhi"]
 
@@ -51,6 +55,15 @@ def test_a_classifier_without_its_tokenizer_is_refused(theirs):
         path.unlink()
     with pytest.raises(UserError, match="no tokenizer"):
         checkpoint.load(theirs)
+
+
+@pytest.mark.parametrize("lacking", [None, "tokenizer.json", "config.json"])
+def test_the_hub_is_asked_only_for_an_encoder_that_its_cache_holds_in_part(tmp_path, monkeypatch, lacking):
+    cached, downloaded = tmp_path / "cached", tmp_path / "downloaded"
+    shutil.copytree(tiny.encoder(downloaded), cached, ignore=lambda *_: [lacking])
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda _, name: str(cached / name))
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *_, **__: str(downloaded))
+    assert locate("team/encoder") == (downloaded if lacking else cached)
 
 
 def test_a_bare_encoder_is_not_taken_for_a_classifier(tmp_path):

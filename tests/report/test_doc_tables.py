@@ -74,7 +74,7 @@ def test_a_documents_table_has_a_row_for_each_arm_with_the_papers_figures_beside
 
 
 def test_cost_counts_a_shared_stage_once_and_mining_a_shared_pool_once(tmp_path):
-    results, machine = tmp_path / "toy" / "results" / "cpu", {"cpu": "Z80", "threads": 1}
+    results, machine = tmp_path / "toy" / "results" / "cpu", {"cpu": "Z80", "instructions": "sse", "threads": 1}
     for arm, seed, rows, right in (("greedy", 0, 100, 0.5), ("random", 0, 100, 0.5), ("greedy", 1, 300, 0.7)):
         pool = {"mined": rows, "rephrase_precision": 1, "intent_precision": right, "precision": 0.25, "recall": None}
         timings = {"fit": 600 + seed, "retrain": 120 + len(arm) + (arm == "random"), "total": 9000}
@@ -82,7 +82,7 @@ def test_cost_counts_a_shared_stage_once_and_mining_a_shared_pool_once(tmp_path)
     (path := tmp_path / "page.md").write_text("<!-- table: toy/cpu mining cost -->\n<!-- /table -->\n")
     text = refreshed(path, tmp_path)
     assert "| toy, slot_gated | 200 | 100.0 | 60.0 | 25.0 |  | 2 |" in text
-    assert "Cost: 26 minutes, summed over 3 runs (Z80; threads: 1)." in text  # 2 fits and 3 retrainings
+    assert "Cost: 26 minutes, summed over 3 runs (Z80 with sse; threads: 1)." in text  # 2 fits and 3 retrainings
 
 
 def test_a_documents_plot_is_stale_once_a_record_changes(tmp_path):

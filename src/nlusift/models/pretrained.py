@@ -23,7 +23,7 @@ def locate(name: str) -> Path:
         return path
     try:
         cached = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
-        if isinstance(cached, str):
+        if isinstance(cached, str) and _is_whole(Path(cached).parent):
             return Path(cached).parent
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
     except Exception as error:  # the Hub's client raises its own errors, httpx's, OSError and ValueError
@@ -31,6 +31,12 @@ def locate(name: str) -> Path:
             f"The encoder {name} is not a folder and could not be downloaded ({type(error).__name__}). "
             "Check its name and the network, or give its folder as model.encoder=."
         ) from None
+
+
+def _is_whole(snapshot: Path) -> bool:
+    """The Hub's cache holds only the files that some program asked for, which may be the weights alone."""
+    tokenizers = ("tokenizer.json", "vocab.*", "*.model")
+    return (snapshot / "config.json").exists() and any(any(snapshot.glob(name)) for name in tokenizers)
 
 
 def load_weights(auto_class: Any, folder: Path, **config: Any) -> tuple[Any, set[str]]:
