@@ -224,11 +224,12 @@ def test_a_report_replaces_an_earlier_report_and_never_a_users_file(tmp_path, na
     assert (tmp_path / name).read_text() == "My thesis."
 
 
-def test_reporting_committed_results_adds_nothing_to_them(workspace, monkeypatch):
+@pytest.mark.parametrize("by_name", [False, True])
+def test_reporting_committed_results_adds_nothing_to_them(workspace, monkeypatch, by_name):
     monkeypatch.setattr("nlusift.api._report.EXPERIMENTS", workspace / "experiments")
     arms(results := workspace / "experiments/toy/results/cpu", {"none": [900]})
     before = set(results.rglob("*"))
-    api.report(results)
+    api.report("toy" if by_name else results)
     assert set(results.rglob("*")) == before
     assert {path.name for path in (workspace / "outputs/reports/toy/cpu").iterdir()} == set(FILES)
 

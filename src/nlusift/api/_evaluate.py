@@ -91,7 +91,7 @@ def evaluate(
 def _notes(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[str]:
     notes = []
     if not any(row.slots for row in gold):
-        notes.append("The gold rows have no slots, so slot_f1 says nothing about the system.")
+        notes.append("The gold rows have no slots. Unless that is right, ignore slot_f1, sentence_acc and semer.")
     elif not any(row.slots for row in predicted):
         notes.append("The predictions have no slots, so every gold slot counts as missed.")
     if unanswered := sum(row.intent is None for row in predicted):

@@ -19,14 +19,16 @@ _SIGNS = {
 def report(folder: Path, *, out: Path | None = None) -> Report:
     """Make tables, verdicts and a page from the records of finished runs.
 
-    folder   a sweep's folder, one run's, or experiments/TABLE/results/SCALE
+    folder   a sweep's folder or one run's; or a table's name, for its committed results at scale=cpu
     out=     where to write summary.csv, report.md, report.tex and report.html
              (default: that folder; for committed results, outputs/reports/TABLE/SCALE)
 
     A single run's own page, index.html, is written again too. The exit code is 1 if a job failed or is missing.
 
-    Example: nlusift report experiments/sparseemb-table2/results/cpu out=outputs/table2
+    Example: nlusift report sparseemb-table2 out=outputs/table2
     """
+    if not folder.exists() and (named := EXPERIMENTS / folder / "results" / "cpu").is_dir():
+        folder = named
     committed = folder.resolve().is_relative_to(EXPERIMENTS)
     if out is None and committed:
         out = Path(

@@ -45,7 +45,7 @@ class Runs:
 def read_runs(folder: Path) -> Runs:
     """Read a run's folder, a sweep's, or one that holds several sweeps."""
     if not folder.is_dir():
-        raise UserError(f"{folder} is not a folder. Name the folder of a run or a sweep.")
+        raise UserError(f"{folder} is not a folder. Name the folder of a run or a sweep, or a published table.")
     sweeps = {place: Sweep.read(place) for place in _holding(folder, Sweep.FILE)}
     planned = {place / job.folder: job for place, sweep in sweeps.items() for job in sweep.jobs}
     recorded = _holding(folder, Record.FILE)
