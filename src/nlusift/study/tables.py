@@ -73,12 +73,13 @@ def table_jobs(table: Table, scale: str, wanted: Axes, composer: Composer, launc
 
 
 def _overridden(sweeps: list[Axes], wanted: Axes, composer: Composer) -> list[Axes]:
-    """Seeds and configs that the table has narrow it to their jobs. Anything else replaces the table's value."""
-    defaults = composer.choose({})
+    """Seeds, pools and configs that the table has narrow it to their jobs. Anything else replaces the table's value."""
+    chosen = composer.choose({})
+    defaults: dict[str, Value] = {"seed": "0", "dataset.pool": ""}
+    defaults |= {group: chosen[group].get("name", "default") for group in METHOD_GROUPS}
     narrowing = {}
-    for key in wanted.keys() & {*METHOD_GROUPS, "seed"}:
-        default: Value = "0" if key == "seed" else defaults[key].get("name", "default")
-        offered = [axes.get(key, [default]) for axes in sweeps]
+    for key in wanted.keys() & defaults.keys():
+        offered = [axes.get(key, [defaults[key]]) for axes in sweeps]
         if all(any(value in values for values in offered) for value in wanted[key]):
             narrowing[key] = [[value for value in values if value in wanted[key]] for values in offered]
     result = []
