@@ -61,6 +61,16 @@ def test_overrides_narrow_a_table_to_values_it_has_and_replace_the_others(result
     assert chosen.changed == changed
 
 
+@pytest.mark.parametrize("pool", ["traffic", "slurp"])
+def test_a_pool_that_a_table_has_narrows_it(pool):
+    wanted = parse_overrides([f"dataset.pool={pool}", "seed=0"]).axes
+    chosen = table_jobs(Table.read("selection-table3"), "cpu", wanted, COMPOSER, Launcher())
+    assert not chosen.changed
+    assert {job.folder for job in chosen.jobs} == {
+        job.folder for job in chosen.own if job.cell.pool == pool and job.config.seed == 0
+    }
+
+
 def test_changed_settings_are_said_and_cannot_be_published(results, workspace):
     api.reproduce("tiny", "model=att_birnn", "model.epochs=99", "out=out")
     assert json.loads((workspace / "out/sweep.json").read_text())["notes"] == [
