@@ -12,6 +12,7 @@ from nlusift.data.corpora.files import FilesSettings
 from nlusift.data.formats import read_csv, read_utterances, write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
+from nlusift.study.provenance import versions
 
 SMALL = ["model=slot_gated", "model.embedding_size=16", "model.hidden_size=16", "model.steps=60", "tracking=none"]
 FILES = ["dataset=files", *(f"dataset.{part}={part}.jsonl" for part in ("train", "valid", "test"))]
@@ -57,6 +58,15 @@ def test_a_seeds_arms_share_one_base_model_and_one_attribution():
     )
     assert not report.failed
     assert [len(stages(name)) for name in ("fit", "attribute", "retrain")] == [1, 1, 2]
+
+
+def test_a_record_from_the_store_names_the_machine_and_the_code_that_computed_it(monkeypatch):
+    first = api.run(*FILES, *SMALL, "runtime.threads=1", "out=a").record
+    monkeypatch.setattr("nlusift.study.provenance._cpu", lambda: "another processor")
+    monkeypatch.setitem(versions(), "commit", "a later commit")
+    again = api.run(*FILES, *SMALL, "runtime.threads=2", "out=b").record
+    assert (again.hardware, again.versions) == (first.hardware, first.versions)
+    assert again.hardware["threads"] == 1
 
 
 def test_data_edited_in_place_is_never_answered_from_the_store():

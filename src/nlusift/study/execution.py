@@ -60,7 +60,7 @@ class Worker:
             held: list[tuple[str, dict[str, float]]] = []
             record = self._measure(job, draft, (lambda *epoch: held.append(epoch)) if seen else tracker.log_epoch)
             if before and _made_of(before) == _made_of(record):
-                record = record.model_copy(update=before.model_dump(include={"versions", "hardware", "timings"}))
+                record = record.model_copy(update={"timings": before.timings})
             if seen is None or _made_of(seen) != _made_of(record):
                 for epoch in held:
                     tracker.log_epoch(*epoch)
@@ -70,12 +70,13 @@ class Worker:
         return record
 
     def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, dict[str, float]], None]) -> Record:
-        start, made_by = time.perf_counter(), versions()
+        start = time.perf_counter()
         outcome = pipeline.execute(job.config, self.store, draft, self.reader, on_epoch)
         return _record(
             job,
             status="finished",
-            versions=made_by,
+            versions=outcome.versions,
+            hardware=outcome.hardware or hardware(job.config.runtime),
             timings={**outcome.timings, "total": time.perf_counter() - start},
             **{name: getattr(outcome, name) for name in _OUTCOME},
         )
@@ -128,5 +129,5 @@ def _logged_as(record: Record, job: Job) -> bool:
 
 
 def _made_of(record: Record) -> dict[str, Any]:
-    """Equal for two records from the very same stored stages, whose first maker keeps the credit."""
+    """Equal for two records from the very same stored stages."""
     return record.model_dump(include={*_OUTCOME, "timings"}, exclude={"timings": {"total"}})

@@ -26,7 +26,7 @@ def versions() -> dict[str, str]:
 
 
 def hardware(runtime: RuntimeSettings) -> dict[str, Any]:
-    """Torch is asked only if the job has loaded it, which one that found every stage in the store has not."""
+    """Torch is asked only if the job has loaded it."""
     import joblib
 
     found = {"system": f"{platform.system()} {platform.machine()}", "cpu": _cpu(), "cores": joblib.cpu_count()}
