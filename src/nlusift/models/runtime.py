@@ -36,5 +36,5 @@ def uses_bf16(runtime: RuntimeSettings, device: torch.device, *, wide: bool) -> 
     if runtime.precision != "auto":
         return runtime.precision == "bf16"
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return wide and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
