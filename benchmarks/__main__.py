@@ -10,6 +10,7 @@ from rich.console import Console
 
 from benchmarks.harness import measure_alone
 from nlusift.models.settings import RuntimeSettings
+from nlusift.report.details import machine_name
 from nlusift.report.document import Document
 from nlusift.study.provenance import hardware, versions
 
@@ -25,7 +26,7 @@ def main() -> int:
     if unknown := set(arguments.names).difference(NAMES):
         parser.error(f"there is no benchmark {min(unknown)}")
     machine, made = hardware(RuntimeSettings()), versions()
-    place = f"{machine['cores']} cores of {machine['cpu']}, torch {made['torch']}, commit {made.get('commit', '')[:8]}"
+    place = f"{machine['cores']} cores of {machine_name(machine)}, torch {made['torch']}, commit {made.get('commit', '')[:8]}"
     disagreements = 0
     for name in arguments.names or NAMES:
         with tempfile.TemporaryDirectory() as scratch:

@@ -20,14 +20,7 @@ def load(encoder: str, labels: Sequence[str]) -> tuple[Any, Any]:
 
 
 def with_trainer(
-    model: Any,
-    tokenizer: Any,
-    texts: list[str],
-    labels: list[str],
-    lr: float,
-    epochs: int,
-    seed: int,
-    bf16: bool = DEVICE == "cuda",
+    model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int, bf16: bool
 ) -> None:
     """`Trainer`, with each batch padded to its longest row."""
     encoded = tokenizer(texts, truncation=True, max_length=128)

@@ -38,8 +38,8 @@ def reproduce(*overrides: str) -> "Tables | Report | DryRun":
     nlusift reproduce TABLE [key=value ...]
 
     scale=            cpu (default): what two cores can do; paper: the paper's models and sizes
-    seed=, dataset=,  values that the table has narrow it to their jobs; other values, and any
-    model=, ...       GROUP.KEY=, replace the table's own (see `nlusift run --help`)
+    seed=, dataset=,  values that the table has narrow it to their jobs, as does dataset.pool=; other values,
+    model=, ...       and any other GROUP.KEY=, replace the table's own (see `nlusift run --help`)
     out=              default: outputs/TABLE/SCALE
     store=, launcher=, tracking=, dry_run=   as for `nlusift run`
     resume=published  take the committed results, and run only the jobs that they lack

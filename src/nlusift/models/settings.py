@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class RuntimeSettings(Settings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
-    """Of training. `auto` is mixed bf16 on a GPU that has it, and fp32 elsewhere."""
+    """Of training. `auto` is mixed bf16 where the hardware has it and it is faster, and fp32 elsewhere."""
     threads: PositiveInt | None = None
     progress: bool = True
 

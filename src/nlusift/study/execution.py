@@ -12,7 +12,7 @@ from nlusift.data.record import Record
 from nlusift.errors import UserError
 from nlusift.study import pipeline
 from nlusift.study.folder import JobFolder
-from nlusift.study.inputs import Reader
+from nlusift.study.inputs import Reader, corpus_hash
 from nlusift.study.jobs import Job
 from nlusift.study.provenance import hardware, versions
 from nlusift.study.store import Store, disk_is_full
@@ -101,7 +101,8 @@ class CorpusWorker(Worker):
         from nlusift.data.corpora import statistics
 
         corpus = job.config.dataset.load()
-        return _record(job, status="finished", metrics={"corpus": statistics(corpus)}, notes=list(corpus.notes))
+        hashes, counts = {"corpus": corpus_hash(corpus)}, {"corpus": statistics(corpus)}
+        return _record(job, status="finished", data_hashes=hashes, metrics=counts, notes=list(corpus.notes))
 
 
 def _record(job: Job, **fields: Any) -> Record:

@@ -36,8 +36,11 @@ class _Loaded:
 
     @cached_property
     def hash(self) -> str:
-        corpus = self.corpus
-        return fingerprint(itertools.chain(corpus.train, corpus.valid, corpus.pool or (), *corpus.tests.values()))
+        return corpus_hash(self.corpus)
+
+
+def corpus_hash(corpus: Corpus) -> str:
+    return fingerprint(itertools.chain(corpus.train, corpus.valid, corpus.pool or (), *corpus.tests.values()))
 
 
 _LATEST: dict[tuple[str, str], _Loaded] = {}

@@ -29,7 +29,7 @@ VERSIONS = {"fit": 2, "mine": 1, "attribute": 2, "select": 2, "retrain": 1, "spa
 """Raise a stage's number when its code changes its result."""
 
 SUMMARY_FILE = "summary.json"
-"""What a stage adds to the record: any of `curves`, `details`, `notes`, `metrics`, `valid_metrics`, `useful_vocab`."""
+"""What a stage adds to the record: its `curves`, and any fields of `Outcome`."""
 
 
 @dataclass(frozen=True)
