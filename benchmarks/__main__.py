@@ -26,7 +26,8 @@ def main() -> int:
     if unknown := set(arguments.names).difference(NAMES):
         parser.error(f"there is no benchmark {min(unknown)}")
     machine, made = hardware(RuntimeSettings()), versions()
-    place = f"{machine['cores']} cores of {machine_name(machine)}, torch {made['torch']}, commit {made.get('commit', '')[:8]}"
+    cores = f"{machine['cores']} cores of {machine_name(machine)}"
+    place = f"{cores}, torch {made['torch']}, commit {made.get('commit', '')[:8]}"
     disagreements = 0
     for name in arguments.names or NAMES:
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,10 +1,12 @@
 import json
 import socket
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 from nlusift import api
+from nlusift.data.record import Record
 from nlusift.errors import UserError
 from nlusift.study.compose import Composer
 from nlusift.study.launch import Launcher
@@ -116,5 +118,6 @@ def test_only_resume_reads_published_records_and_only_current_ones(results, stan
 
 @pytest.mark.real_data
 def test_the_corpus_table_has_the_papers_vocabularies(workspace):
-    summary = api.reproduce("sparseemb-table1").summary.filter(metric="vocabulary")
+    summary = api.reproduce("sparseemb-table1", "out=out").summary.filter(metric="vocabulary")
+    assert len({Record.read(folder).data_hashes["corpus"] for folder in Path("out").glob("*-seed0")}) == 2
     assert summary.select("dataset", "mean").rows() == [("atis", 722), ("snips", 11_241)]
