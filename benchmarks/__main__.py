@@ -10,7 +10,6 @@ from rich.console import Console
 
 from benchmarks.harness import measure_alone
 from nlusift.models.settings import RuntimeSettings
-from nlusift.report.details import machine_name
 from nlusift.report.document import Document
 from nlusift.study.provenance import hardware, versions
 
@@ -26,8 +25,7 @@ def main() -> int:
     if unknown := set(arguments.names).difference(NAMES):
         parser.error(f"there is no benchmark {min(unknown)}")
     machine, made = hardware(RuntimeSettings()), versions()
-    cores = f"{machine['cores']} cores of {machine_name(machine)}"
-    place = f"{cores}, torch {made['torch']}, commit {made.get('commit', '')[:8]}"
+    place = f"{machine['cores']} cores of {machine['cpu']}, torch {made['torch']}, commit {made.get('commit', '')[:8]}"
     disagreements = 0
     for name in arguments.names or NAMES:
         with tempfile.TemporaryDirectory() as scratch:

@@ -58,10 +58,10 @@ def cost_note(groups: Sequence[Group]) -> str:
         if stage != "total"
     }
     minutes = sum(stage[-1] for stage in stages) / 60
-    machines = ", ".join(sorted({machine_name(record.hardware) for record in records}))
+    machines = ", ".join(sorted({_machine_name(record.hardware) for record in records}))
     threads = range_text([record.hardware.get("threads") for record in records])
     return f"Cost: {minutes:,.0f} minutes, summed over {len(records):,} runs ({machines}; threads: {threads})."
 
 
-def machine_name(hardware: dict[str, Any]) -> str:
+def _machine_name(hardware: dict[str, Any]) -> str:
     return str(hardware.get("gpu") or " with ".join(filter(None, map(hardware.get, ("cpu", "instructions")))))
