@@ -12,6 +12,11 @@ scales:
       - dataset=snips model=distilbert split=base selection=none,random,greedy,diversity,all seed=range(5)
       - dataset=agnews_subset model=bert_tiny split=base selection=none,random,greedy,diversity,all seed=range(5)
       - dataset=agnews_subset model=distilbert split=base selection=none seed=0
+  subset:
+    notes:
+      - AG News is a subset of 64,395 training rows, so its pool has 24,027 rows where the paper's has 79,632.
+    sweeps:
+      - dataset=agnews_subset model=distilbert split=base selection=none,random,greedy,diversity,all seed=range(5)
   paper:
     notes:
       - Snips has 20 seeds where the paper has 5.

@@ -41,9 +41,9 @@ class Batch:
             token_counts=[len(row.spans) for row in rows] if tagged else [],
         )
 
-    def to(self, device: torch.device, non_blocking: bool = False) -> Self:
+    def to(self, device: torch.device) -> Self:
         tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
-        return replace(self, **{name: value.to(device, non_blocking=non_blocking) for name, value in tensors.items()})  # type: ignore[arg-type]
+        return replace(self, **{name: sent(value, device) for name, value in tensors.items()})  # type: ignore[arg-type]
 
     def by_utterance(self, values: Tensor) -> Tensor:
         """Average each utterance's windows: [windows, n] -> [size, n]."""
@@ -55,6 +55,11 @@ class Batch:
 
 def longs(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, dtype=np.int64))
+
+
+def sent(indices: Tensor, device: torch.device) -> Tensor:
+    """Indices are worked out on the CPU, and handed to a GPU without waiting for what it has in hand."""
+    return indices.to(device, non_blocking=indices.is_cpu)
 
 
 def by_width(rows: Sequence[Encoded], order: Iterable[int]) -> list[list[int]]:

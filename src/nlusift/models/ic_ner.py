@@ -12,7 +12,7 @@ from transformers import AutoModel
 from nlusift.data.tags import OUTSIDE
 from nlusift.data.utterance import Utterance
 from nlusift.models import unpadded
-from nlusift.models.batch import Batch
+from nlusift.models.batch import Batch, longs, sent
 from nlusift.models.card import Card
 from nlusift.models.dropout import Dropout
 from nlusift.models.labels import Labels
@@ -38,23 +38,23 @@ def _head(settings: IcNerSettings, size: int, labels: int) -> nn.Module:
 class RoutedHeads(nn.Module):
     """A head for each domain, answering in the columns of all domains' labels."""
 
-    own: Tensor
-
     def __init__(self, settings: IcNerSettings, size: int, labels: list[str], own: list[list[str]]) -> None:
         super().__init__()
         # [domains, labels]. A domain's labels come in the order of all labels.
-        self.register_buffer("own", torch.tensor([[label in d for label in labels] for d in own]), persistent=False)
+        self.own = torch.tensor([[label in domain for label in labels] for domain in own])
         self.heads = nn.ModuleList(_head(settings, size, len(domain)) for domain in own)
 
     def forward(self, states: Tensor, routes: Tensor) -> Tensor:
+        """`routes`, each row's domain, is on the CPU."""
         logits = torch.full((len(states), self.own.shape[1]), _NEVER, device=states.device)
         if not len(states):
             return logits
         order = routes.argsort(stable=True)
-        parts = states.index_select(0, order).split(routes.bincount().tolist())
+        parts = states.index_select(0, sent(order, states.device)).split(routes.bincount().tolist())
         answers = [head(part).flatten() for head, part in zip(self.heads, parts, strict=False) if len(part)]
         rows, columns = self.own[routes[order]].nonzero(as_tuple=True)
-        return logits.index_put_((order[rows], columns), torch.cat(answers).float())
+        cells = sent(order[rows], states.device), sent(columns, states.device)
+        return logits.index_put_(cells, torch.cat(answers).float())
 
 
 class IcNer(Transformer):
@@ -97,13 +97,13 @@ class IcNer(Transformer):
         else:
             first, states = unpadded.encode(self.stock, embedded, batch, first_only=batch.anchors is None)
         first = batch.by_utterance(first)
-        domains, routes = None, batch.ids.new_zeros(batch.size)
+        domains, routes = None, torch.zeros(batch.size, dtype=torch.long)
         if self.labels.domains:
             domains = self.heads["domains"](first)
             # Training routes by the gold domain, and prediction by the domain head.
-            routes = domains.argmax(dim=1) if batch.domains is None else batch.domains
+            routes = (domains.argmax(dim=1) if batch.domains is None else batch.domains).cpu()
         tags = None
         if batch.anchors is not None:
-            token_routes = routes.repeat_interleave(routes.new_tensor(batch.token_counts))
+            token_routes = routes.repeat_interleave(longs(batch.token_counts))
             tags = self.heads["tags"](states[batch.anchors], token_routes)
         return Logits(self.heads["intents"](first, routes), tags, domains)

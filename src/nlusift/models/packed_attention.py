@@ -4,16 +4,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
+from nlusift.models.batch import sent
+
 _PIECES_A_GRID = 400
 
 
 class PackedAttention:
     """Pads neighbouring windows to one width, in several grids where a long window would pad many short ones."""
 
-    def __init__(self, widths: Tensor, heads: int) -> None:
-        several = widths.device.type == "cpu" and widths.min() < widths.max()
+    def __init__(self, widths: Tensor, heads: int, device: torch.device) -> None:
+        several = device.type == "cpu" and widths.min() < widths.max()
         parts = widths.chunk(int(widths.sum()) // _PIECES_A_GRID + 1 if several else 1)
-        self.grids = [_Grid(part, heads) for part in parts]
+        self.grids = [_Grid(part, heads, device) for part in parts]
 
     def __call__(self, query: Tensor, key: Tensor, value: Tensor, dropout: nn.Dropout) -> Tensor:
         """Each is [pieces, size], but for a `query` of one row a window."""
@@ -26,17 +28,18 @@ class PackedAttention:
 
 
 class _Grid:
-    def __init__(self, widths: Tensor, heads: int) -> None:
+    def __init__(self, widths: Tensor, heads: int, device: torch.device) -> None:
         self.heads = heads
-        self.real = torch.arange(int(widths.max()), device=widths.device) < widths[:, None]  # [windows, widest]
-        self.places = self.real.flatten().nonzero().squeeze(1)  # [pieces]: each piece's cell
+        real = torch.arange(int(widths.max())) < widths[:, None]
+        self.real = sent(real, device)  # [windows, widest]
+        self.places = sent(real.flatten().nonzero().squeeze(1), device)  # [pieces]: each piece's cell
         self.ragged = len(self.places) < self.real.numel()
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, dropout: nn.Dropout) -> Tensor:
         padded = self.ragged and len(query) == len(key)
         query, key, value = self._spread(query, padded), *(self._spread(each, self.ragged) for each in (key, value))
         mask = self.real[:, None, None, :] if self.ragged else None
-        if dropout.training and query.device.type == "cpu":  # no fused kernel drops out there
+        if dropout.training:  # no fused kernel drops out on a CPU, and a GPU's are not sure to repeat their gradients
             scores = (query * query.shape[3] ** -0.5) @ key.mT
             context = dropout((scores if mask is None else scores.masked_fill_(~mask, -torch.inf)).softmax(3)) @ value
         else:

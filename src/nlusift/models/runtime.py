@@ -15,6 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 def prepare(runtime: RuntimeSettings) -> torch.device:
     """Set the thread count, and return the device to work on."""
     _reuse_freed_memory()
+    torch.cuda.empty_cache()  # for the other jobs on a GPU; without one it does nothing
     if runtime.threads:
         torch.set_num_threads(runtime.threads)
     if runtime.device == "cuda" and not torch.cuda.is_available():
@@ -32,9 +33,9 @@ def _reuse_freed_memory() -> None:
 
 
 def uses_bf16(runtime: RuntimeSettings, device: torch.device, *, wide: bool) -> bool:
-    """On a CPU, only a `wide` network's products save more than the casts cost."""
+    """Only a `wide` network's products save more than the casts cost."""
     if runtime.precision != "auto":
         return runtime.precision == "bf16"
     if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+        return wide and bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return wide and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

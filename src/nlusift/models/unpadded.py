@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nlusift.models.batch import Batch
+from nlusift.models.batch import Batch, longs, sent
 from nlusift.models.packed_attention import PackedAttention
 
 _ROBERTA_KIND = ("roberta", "xlm-roberta", "camembert")
@@ -38,11 +38,12 @@ def encode(encoder: Any, embedded: Tensor, batch: Batch, *, first_only: bool) ->
 
     With `first_only` the last layer computes the first pieces alone, and both results are those.
     """
-    widths = torch.tensor(batch.widths, device=embedded.device)
+    widths = longs(batch.widths)
     starts = widths.cumsum(0) - widths
-    positions = torch.arange(len(embedded), device=embedded.device) - starts.repeat_interleave(widths)
+    positions = torch.arange(len(embedded)) - starts.repeat_interleave(widths)
     positions += encoder.config.pad_token_id + 1 if encoder.config.model_type in _ROBERTA_KIND else 0
-    attend = PackedAttention(widths, encoder.config.num_attention_heads)
+    starts, positions = sent(starts, embedded.device), sent(positions, embedded.device)
+    attend = PackedAttention(widths, encoder.config.num_attention_heads, embedded.device)
     states = encoder.embeddings(input_ids=None, inputs_embeds=embedded[None], position_ids=positions[None])[0]
     layers = _layers(encoder)
     for layer in layers:
