@@ -121,6 +121,25 @@ def test_sanitisation_writes_a_training_set_that_can_be_trained_on():
     assert weights(again) == weights(run)
 
 
+@pytest.mark.parametrize(
+    "method",
+    [
+        ["sparsity=sparse_emb_paper", *PHASE2],
+        ["sparsity=sparse_emb", "sparsity.phase2.solver=smoothed", *PHASE2],
+        ["sparsity=compress", "sparsity.size=16"],
+        ["sparsity=frequency", "sparsity.size=16"],
+        ["sparsity=unknown_vector"],
+        ["sparsity=robust"],
+        ["dataset.pool=pool.jsonl", "selection=guarded", "selection.n=5"],
+    ],
+    ids=" ".join,
+)
+def test_a_method_gives_the_same_weights_from_an_empty_store_on_this_machines_device(method):
+    first, again = (api.run(*FILES, *SMALL, *method, f"out={name}", f"store={name}-store") for name in "ab")
+    assert weights(first) == weights(again)
+    assert first.record.metrics["test"]["intent_acc"] > 0.9
+
+
 def test_a_pool_mined_from_simulated_traffic_gives_picks_and_defect_rates():
     run = api.run(
         "dataset=demo", "dataset.pool=traffic", *SMALL, "model.epochs=6", "selection=random", "selection.n=10"
