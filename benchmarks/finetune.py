@@ -16,13 +16,13 @@ from nlusift.models.pretrained import locate
 from nlusift.models.runtime import uses_bf16
 from nlusift.models.settings import RuntimeSettings
 
-ROWS = {"snips": 1280, "agnews_subset": 640}
+ROWS = {"cpu": {"snips": 1280, "agnews_subset": 640}, "cuda": {"snips": 8192, "agnews_subset": 8192}}
 PEERS = {"padded_to_50": ("JointBERT's recipe", "4×"), "with_trainer": ("Trainer", "1.5×, aiming at 2×")}
 
 
 def measure(scratch: Path) -> Result:
     rows = []
-    for dataset, size in ROWS.items():
+    for dataset, size in ROWS[hugging_face.DEVICE].items():
         line = f"dataset={dataset} model=distilbert model.epochs=1 split.size={size}"
         seconds, accuracy, share = isolated(_ours, line)
         work = f"{dataset}, {size:,} rows, at {share:.0%} of the matrix-product rate"
@@ -37,9 +37,10 @@ def _ours(line: str) -> tuple[float, float, float]:
     config, data = configured(line)
     torch.manual_seed(0)
     network = config.model.build(data.base)
+    torch.zeros(1, device=hugging_face.DEVICE)  # a GPU's start-up, which the peer has behind it too
     start = time.perf_counter()
     fit(lambda: network, data.base, [], config.model, 0, runtime=config.runtime)
-    seconds = time.perf_counter() - start
+    seconds = _since(start)
     # The stock forward pass scores our weights, too.
     accuracy = hugging_face.accuracy(network.stock, network.tokenizer.stock, *labelled(_scored(data)))
     pieces = sum(len(row.ids) for row in network.encode([row.text for row in data.base]))
@@ -57,7 +58,12 @@ def _peer(line: str, name: str) -> tuple[float, float]:
     hugging_face.transformers.Trainer  # noqa: B018 (a lazy import, which is no part of the work)
     start = time.perf_counter()
     getattr(hugging_face, name)(*model, texts, labels, config.model.lr, 1, 0, _in_bf16())
-    return time.perf_counter() - start, hugging_face.accuracy(*model, *labelled(_scored(data)))
+    return _since(start), hugging_face.accuracy(*model, *labelled(_scored(data)))
+
+
+def _since(start: float) -> float:
+    torch.get_device_module(hugging_face.DEVICE).synchronize()
+    return time.perf_counter() - start
 
 
 def _in_bf16() -> bool:

@@ -12,7 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from nlusift.models.settings import RuntimeSettings
 from nlusift.report.document import Line, Table
+from nlusift.study.provenance import hardware, versions
 
 T = TypeVar("T")
 
@@ -69,6 +71,19 @@ def measure_alone(name: str, scratch: Path) -> Result:
 def _measure(name: str, scratch: Path) -> Result:
     result: Result = importlib.import_module(f"benchmarks.{name}").measure(scratch)
     return result
+
+
+def machine() -> str:
+    """The hardware and code that are timed. It loads torch, so call it in a process of its own."""
+    import torch
+
+    if torch.cuda.is_available():
+        torch.cuda.init()
+    found, made = hardware(RuntimeSettings()), versions()
+    cpu = f"{found['cores']} cores of {found['cpu']} with {found['instructions']}"
+    return ", ".join(
+        filter(None, [found.get("gpu"), cpu, f"torch {made['torch']}", f"commit {made.get('commit', '')[:8]}"])
+    )
 
 
 class Usage(NamedTuple):

@@ -234,6 +234,19 @@ def test_reporting_committed_results_adds_nothing_to_them(workspace, monkeypatch
     assert {path.name for path in (workspace / "outputs/reports/toy/cpu").iterdir()} == set(FILES)
 
 
+def test_a_tables_other_scales_are_reported_by_name(workspace, monkeypatch):
+    monkeypatch.setattr("nlusift.api._report.EXPERIMENTS", workspace / "experiments")
+    arms(workspace / "experiments/toy/results/cpu", {"none": [900]})
+    arms(workspace / "experiments/toy/results/paper", {"none": [950]})
+    assert [run.record.metrics["test"]["intent_acc"] for run in api.report("toy", scale="paper").runs.finished] == [
+        0.95
+    ]
+    with pytest.raises(UserError, match="did you mean paper"):
+        api.report("toy", scale="papers")
+    with pytest.raises(UserError, match="outputs is not one"):
+        api.report("outputs", scale="paper")
+
+
 @pytest.mark.parametrize(("name", "message"), [("absent", "is not a folder"), (".", "holds no result.json")])
 def test_a_folder_without_runs_is_refused(tmp_path, name, message):
     with pytest.raises(UserError, match=message):

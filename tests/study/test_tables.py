@@ -39,7 +39,7 @@ def results(stand_in, workspace, monkeypatch):
 @pytest.mark.parametrize("name", table_names())
 def test_every_tables_jobs_compose_into_folders_of_their_own(name):
     table = Table.read(name)
-    assert set(table.scales) == {"cpu", "paper"}
+    assert set(table.scales) >= {"cpu", "paper"}
     for scale in table.scales:
         jobs = table_jobs(table, scale, {}, COMPOSER, Launcher()).jobs
         assert len({job.folder for job in jobs}) == len(jobs) > 0

@@ -7,7 +7,7 @@ from nlusift.data.resources import EXPERIMENTS
 from nlusift.errors import UserError
 from nlusift.report.document import WRITTEN_BY
 from nlusift.report.sweep import Report, report_sweep
-from nlusift.settings import checked
+from nlusift.settings import checked, suggest
 
 _SIGNS = {
     "summary.csv": b"dataset,model,arm,pool,budget,",
@@ -16,10 +16,11 @@ _SIGNS = {
 
 
 @checked
-def report(folder: Path, *, out: Path | None = None) -> Report:
+def report(folder: Path, *, scale: str | None = None, out: Path | None = None) -> Report:
     """Make tables, verdicts and a page from the records of finished runs.
 
-    folder   a sweep's folder or one run's; or a table's name, for its committed results at scale=cpu
+    folder   a sweep's folder or one run's; or a table's name, for its committed results
+    scale=   with a table's name, which of its scales (default: cpu)
     out=     where to write summary.csv, report.md, report.tex and report.html
              (default: that folder; for committed results, outputs/reports/TABLE/SCALE)
 
@@ -27,8 +28,8 @@ def report(folder: Path, *, out: Path | None = None) -> Report:
 
     Example: nlusift report sparseemb-table2 out=outputs/table2
     """
-    if not folder.exists() and (named := EXPERIMENTS / folder / "results" / "cpu").is_dir():
-        folder = named
+    if scale or (not folder.exists() and (EXPERIMENTS / folder / "results").is_dir()):
+        folder = _published(folder, scale or "cpu")
     committed = folder.resolve().is_relative_to(EXPERIMENTS)
     if out is None and committed:
         out = Path(
@@ -41,6 +42,15 @@ def report(folder: Path, *, out: Path | None = None) -> Report:
 
         write_page(folder)
     return result
+
+
+def _published(table: Path, scale: str) -> Path:
+    scales = {path.parent.name: path.parent for path in (EXPERIMENTS / table).glob(f"results/*/{Sweep.FILE}")}
+    if not scales:
+        raise UserError(f"scale= is for a table with committed results, and {table} is not one.")
+    if scale not in scales:
+        raise UserError(f"{table} has no committed results at scale {scale}; {suggest(scale, sorted(scales))}")
+    return scales[scale]
 
 
 def _spare_users_files(out: Path) -> None:

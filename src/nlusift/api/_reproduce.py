@@ -37,7 +37,8 @@ def reproduce(*overrides: str) -> "Tables | Report | DryRun":
 
     nlusift reproduce TABLE [key=value ...]
 
-    scale=            cpu (default): what two cores can do; paper: the paper's models and sizes
+    scale=            cpu (default): what two cores can do; paper: the paper's models and sizes;
+                      subset (selection-table2 only): the paper's model on agnews_subset
     seed=, dataset=,  values that the table has narrow it to their jobs, as does dataset.pool=; other values,
     model=, ...       and any other GROUP.KEY=, replace the table's own (see `nlusift run --help`)
     out=              default: outputs/TABLE/SCALE

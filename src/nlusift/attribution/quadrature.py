@@ -72,8 +72,7 @@ def integrate(network: Network, integrals: Sequence[Integral], settings: Attribu
     network.eval()
     count = math.ceil(settings.steps / _STEPS_A_STRETCH)
     pending = [_Stretch(each, part / count, (part + 1) / count) for each in integrals for part in range(count)]
-    # cuDNN refuses an LSTM's backward pass in eval mode.
-    with torch.backends.cudnn.flags(enabled=False), progress_bar(len(pending), "attribute", "stretch") as bar:
+    with progress_bar(len(pending), "attribute", "stretch") as bar:
         while pending:
             ends = {_Stretch(each, at, at): None for each, *both in pending for at in both if at not in each.logits}
             for stretches in _batches(network, list(ends)):

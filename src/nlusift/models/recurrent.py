@@ -133,7 +133,9 @@ class Recurrent(Network, ABC):
     def forward(self, embedded: Tensor, batch: Batch) -> Logits:
         width = batch.widths[0]
         assert set(batch.widths) == {width}
-        states, (hidden, cell) = self.lstm(self.dropout(embedded).view(len(batch.widths), width, -1))
+        # cuDNN rounds its products to TF32, and refuses the backward pass that attribution needs in eval mode.
+        with torch.backends.cudnn.flags(enabled=self.training, deterministic=True):
+            states, (hidden, cell) = self.lstm(self.dropout(embedded).view(len(batch.widths), width, -1))
         states = self.dropout(states)
         summary = torch.cat([*cell, *hidden], dim=1)[:, None]
         intents, tags = self.heads(
