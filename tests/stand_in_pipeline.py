@@ -8,6 +8,7 @@ from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.counts import count_rows
 from nlusift.study.pipeline import Outcome
+from nlusift.study.provenance import made_by
 
 TEXTS = ("play jazz", "wake me at six", "call home", "is it raining")
 
@@ -37,4 +38,6 @@ class StandIn:
         (folder / "predictions/test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         if config.selects:
             (folder / "picks.jsonl").write_text('{"text": "play soul", "intent": "right"}\n')
-        return Outcome({"base": self.data_hash}, metrics={"test": {"intent_acc": 1 - wrong / 4}})
+        return Outcome(
+            {"base": self.data_hash}, metrics={"test": {"intent_acc": 1 - wrong / 4}}, **made_by(config.runtime)
+        )

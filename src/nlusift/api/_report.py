@@ -45,11 +45,11 @@ def report(folder: Path, *, scale: str | None = None, out: Path | None = None) -
 
 
 def _published(table: Path, scale: str) -> Path:
-    scales = {path.parent.name: path.parent for path in (EXPERIMENTS / table).glob(f"results/*/{Sweep.FILE}")}
+    scales = {path.name: path for path in (EXPERIMENTS / table).glob("results/*")}
     if not scales:
         raise UserError(f"scale= is for a table with committed results, and {table} is not one.")
     if scale not in scales:
-        raise UserError(f"{table} has no committed results at scale {scale}; {suggest(scale, sorted(scales))}")
+        raise UserError(f"{table} has no committed results at scale {scale}; {suggest(scale, scales)}")
     return scales[scale]
 
 

@@ -14,7 +14,7 @@ from nlusift.study import pipeline
 from nlusift.study.folder import JobFolder
 from nlusift.study.inputs import Reader, corpus_hash
 from nlusift.study.jobs import Job
-from nlusift.study.provenance import hardware, versions
+from nlusift.study.provenance import made_by
 from nlusift.study.store import Store, disk_is_full
 from nlusift.study.tracking.runs import Tracker
 
@@ -76,7 +76,7 @@ class Worker:
             job,
             status="finished",
             versions=outcome.versions,
-            hardware=outcome.hardware or hardware(job.config.runtime),
+            hardware=outcome.hardware,
             timings={**outcome.timings, "total": time.perf_counter() - start},
             **{name: getattr(outcome, name) for name in _OUTCOME},
         )
@@ -102,12 +102,12 @@ class CorpusWorker(Worker):
 
         corpus = job.config.dataset.load()
         hashes, counts = {"corpus": corpus_hash(corpus)}, {"corpus": statistics(corpus)}
-        return _record(job, status="finished", data_hashes=hashes, metrics=counts, notes=list(corpus.notes))
+        notes, here = list(corpus.notes), made_by(job.config.runtime)
+        return _record(job, status="finished", data_hashes=hashes, metrics=counts, notes=notes, **here)
 
 
 def _record(job: Job, **fields: Any) -> Record:
     config = job.config.model_dump(mode="json")
-    fields = {"versions": versions(), "hardware": hardware(job.config.runtime), **fields}
     record = Record(cell=job.cell, seed=job.config.seed, config=config, **fields)
     return Record.model_validate_json(record.model_dump_json())
 
@@ -121,7 +121,7 @@ def _failure(job: Job, error: Exception, root: Path) -> Record:
         message = f"{error.filename}: {error.strerror}."
     else:
         message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-    return _record(job, status="failed", error=message)
+    return _record(job, status="failed", error=message, **made_by(job.config.runtime))
 
 
 def _logged_as(record: Record, job: Job) -> bool:

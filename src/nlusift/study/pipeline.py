@@ -20,7 +20,7 @@ from nlusift.data.splits import Split
 from nlusift.errors import UserError
 from nlusift.study.config import RunConfig
 from nlusift.study.inputs import Inputs, Reader
-from nlusift.study.provenance import hardware, versions
+from nlusift.study.provenance import made_by
 from nlusift.study.store import Store
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Outcome:
     useful_vocab: float | None = None
     details: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    versions: dict[str, str] = field(default_factory=versions)
+    versions: dict[str, str] = field(default_factory=dict)
     hardware: dict[str, Any] = field(default_factory=dict)
     """With `versions`, of the process that computed the last stage, which need not be this one."""
 
@@ -80,8 +80,7 @@ def execute(
         def compute(out: Path, scratch: Path, name: str = name) -> None:
             log.info("%s, %s, seed %d: %s", config.dataset.name, config.model.label, config.seed, name)
             summary = getattr(importlib.import_module("nlusift.study.stages"), name)(chain, out, scratch)
-            made_by = {"versions": versions(), "hardware": hardware(config.runtime)}
-            (out / SUMMARY_FILE).write_text(json.dumps(summary | made_by), encoding="utf-8")
+            (out / SUMMARY_FILE).write_text(json.dumps(summary | made_by(config.runtime)), encoding="utf-8")
 
         stage = store.stage(key, compute)
         chain.done[name], outcome.timings[name] = stage.path, round(stage.seconds, 3)

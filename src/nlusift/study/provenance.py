@@ -16,6 +16,11 @@ _PACKAGES = ("nlusift", "torch", "pytorch-lightning", "transformers", "captum", 
 _INSTRUCTIONS = ("amx_bf16", "avx512_bf16", "avx512_f", "avx2", "sve", "neon")
 
 
+def made_by(runtime: RuntimeSettings) -> dict[str, Any]:
+    """A record's `versions` and `hardware`, for work done by this process."""
+    return {"versions": versions(), "hardware": hardware(runtime)}
+
+
 @functools.cache
 def versions() -> dict[str, str]:
     found = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
