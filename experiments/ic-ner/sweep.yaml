@@ -3,11 +3,8 @@ title: The joint IC-NER model on Snips, ATIS and MASSIVE
 notes:
   - Snips and ATIS use DistilBERT, and MASSIVE uses MiniLM. Neither paper has these figures.
 scales:
-  cpu:
-    sweeps:
-      - dataset=snips,atis model=ic_ner model.encoder=distilbert/distilbert-base-uncased seed=0
-      - dataset=massive model=ic_ner seed=0
-  paper:
+  cpu: &all
     sweeps:
       - dataset=snips,atis model=ic_ner model.encoder=distilbert/distilbert-base-uncased seed=range(5)
       - dataset=massive model=ic_ner seed=range(5)
+  paper: *all
