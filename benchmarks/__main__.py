@@ -1,7 +1,6 @@
 """Time each feature beside its peer, and check that their answers agree. Run it on an idle machine."""
 
 import argparse
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +12,7 @@ from nlusift.report.document import Document
 
 NAMES = ("finetune", "attribution", "diversity", "scale", "recurrent", "sweep", "predict", "startup", "commands")
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
+CLOSING = "<!-- /benchmark -->"
 
 
 def main() -> int:
@@ -23,20 +23,20 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.names).difference(NAMES):
         parser.error(f"there is no benchmark {min(unknown)}")
+    blocks = {name: f"<!-- benchmark: {name} {arguments.block}".strip() + " -->\n" for name in arguments.names or NAMES}
+    if missing := [opening for opening in blocks.values() if opening not in PAGE.read_text("utf-8")]:
+        parser.error(f"{PAGE.name} has no block {missing[0].strip()}")
     place = isolated(machine)
     disagreements = 0
-    for name in arguments.names or NAMES:
+    for name, opening in blocks.items():
         with tempfile.TemporaryDirectory() as scratch:
             result = measure_alone(name, Path(scratch))
         disagreements += len(result.disagreements)
         document = Document(name, [result.table], problems=result.disagreements, notes=[place])
         Console().print(document)
         if arguments.publish:
-            block = f"{name} {arguments.block}".strip()
-            before, opening, _, closing, after = re.split(
-                rf"(<!-- benchmark: {block} -->\n)(.*?)(<!-- /benchmark -->)", PAGE.read_text("utf-8"), flags=re.DOTALL
-            )
-            PAGE.write_text(f"{before}{opening}\n{document.markdown()}\n{closing}{after}", "utf-8")
+            before, _, rest = PAGE.read_text("utf-8").partition(opening)
+            PAGE.write_text(f"{before}{opening}\n{document.markdown()}\n{rest[rest.index(CLOSING) :]}", "utf-8")
     return int(disagreements > 0)
 
 

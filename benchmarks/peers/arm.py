@@ -18,8 +18,7 @@ def run(data: dict[str, Any], encoder: str, lr: float, epochs: int, n: int, arm:
         transformers.set_seed(seed)
         model = hugging_face.load(encoder, sorted(set(labels)))
         more_texts, more_labels = ([column[row] for row in picks] for column in pool)
-        bf16 = hugging_face.DEVICE == "cuda"  # the encoder is too narrow to gain from it on a CPU
-        hugging_face.with_trainer(*model, texts + more_texts, labels + more_labels, lr, epochs, seed, bf16)
+        hugging_face.with_trainer(*model, texts + more_texts, labels + more_labels, lr, epochs, seed, bf16=False)
         return model
 
     if arm == "none":

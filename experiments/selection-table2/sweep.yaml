@@ -7,10 +7,10 @@ scales:
   cpu:
     notes:
       - AG News is a subset of 64,395 training rows, so its pool has 24,027 rows where the paper's has 79,632.
-      - AG News's arms use a two-layer BERT in place of DistilBERT, which has one baseline run.
+      - AG News's arms use a two-layer BERT, for two epochs, in place of DistilBERT, which has one baseline run.
     sweeps:
       - dataset=snips model=distilbert split=base selection=none,random,greedy,diversity,all seed=range(5)
-      - dataset=agnews_subset model=bert_tiny split=base selection=none,random,greedy,diversity,all seed=range(5)
+      - dataset=agnews_subset model=bert_tiny model.epochs=2 split=base selection=none,random,greedy,diversity,all seed=range(5)
       - dataset=agnews_subset model=distilbert split=base selection=none seed=0
   subset:
     notes:

@@ -43,7 +43,7 @@ class _Grid:
             scores = (query * query.shape[3] ** -0.5) @ key.mT
             context = dropout((scores if mask is None else scores.masked_fill_(~mask, -torch.inf)).softmax(3)) @ value
         else:
-            context = scaled_dot_product_attention(query, key, value, mask, dropout.p * dropout.training)
+            context = scaled_dot_product_attention(query, key, value, mask)
         context = context.transpose(1, 2).flatten(2).flatten(0, 1)
         return context.index_select(0, self.places) if padded else context  # type: ignore[no-any-return]
 

@@ -5,6 +5,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -133,8 +134,7 @@ class Recurrent(Network, ABC):
     def forward(self, embedded: Tensor, batch: Batch) -> Logits:
         width = batch.widths[0]
         assert set(batch.widths) == {width}
-        # cuDNN rounds its products to TF32, and refuses the backward pass that attribution needs in eval mode.
-        with torch.backends.cudnn.flags(enabled=self.training, deterministic=True):
+        with self._around_cudnn() if embedded.is_cuda else nullcontext():
             states, (hidden, cell) = self.lstm(self.dropout(embedded).view(len(batch.widths), width, -1))
         states = self.dropout(states)
         summary = torch.cat([*cell, *hidden], dim=1)[:, None]
@@ -142,6 +142,10 @@ class Recurrent(Network, ABC):
             states, summary, None if batch.anchors is None else states[:, : width - batch.suffix]
         )
         return Logits(batch.by_utterance(intents), None if tags is None else tags.flatten(0, 1)[batch.anchors])
+
+    def _around_cudnn(self) -> AbstractContextManager[Any]:
+        """Autocast would have it train in fp16. In eval mode it rounds to TF32, and refuses attribution's gradients."""
+        return torch.autocast("cuda", enabled=False) if self.training else torch.backends.cudnn.flags(enabled=False)
 
     @torch.no_grad()
     def _initialise(self) -> None:
