@@ -16,6 +16,16 @@ from nlusift.models.settings import (
 )
 
 QUIET = RuntimeSettings(device="cpu", threads=1, progress=False)
+MODELS = {
+    "classifier": ("classifier", {}),
+    "classifier-mpnet": ("classifier", {"kind": "mpnet"}),
+    "ic_ner": ("ic_ner", {"kind": "distilbert"}),
+    "att_birnn": ("att_birnn", {}),
+    "att_birnn-int": ("att_birnn", {"joint": False}),
+    "slot_gated": ("slot_gated", {}),
+    "slot_gated-int": ("slot_gated", {"joint": False}),
+    "slot_gated-intent_attention": ("slot_gated", {"attention": "intent"}),
+}
 
 KEYWORDS = {"play": "music", "pause": "music", "forecast": "weather", "wake": "clock"}
 VALUES = {

@@ -6,7 +6,7 @@ notes:
 scales:
   cpu:
     notes:
-      - AG News is a subset of 64,395 training rows, so its pool has 24,027 rows where the paper's has 79,632.
+      - &subset AG News is a subset of 64,395 training rows, so its pool has 24,027 rows where the paper's has 79,632.
       - AG News's arms use a two-layer BERT, for two epochs, in place of DistilBERT, which has one baseline run.
     sweeps:
       - dataset=snips model=distilbert split=base selection=none,random,greedy,diversity,all seed=range(5)
@@ -14,7 +14,7 @@ scales:
       - dataset=agnews_subset model=distilbert split=base selection=none seed=0
   subset:
     notes:
-      - AG News is a subset of 64,395 training rows, so its pool has 24,027 rows where the paper's has 79,632.
+      - *subset
     sweeps:
       - dataset=agnews_subset model=distilbert split=base selection=none,random,greedy,diversity,all seed=range(5)
   paper:

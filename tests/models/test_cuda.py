@@ -15,13 +15,6 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch fin
 
 TRAIN, VALID = tiny.rows(160), tiny.rows(40, seed=1)
 TEXTS = [*(row.text for row in VALID), "uma " * 40 + "play jazz"]
-MODELS = {
-    "classifier": ("classifier", {}),
-    "classifier-mpnet": ("classifier", {"kind": "mpnet"}),
-    "ic_ner": ("ic_ner", {"kind": "distilbert"}),
-    "att_birnn": ("att_birnn", {}),
-    "slot_gated": ("slot_gated", {}),
-}
 
 
 def train(settings, precision="auto", **options):
@@ -29,9 +22,9 @@ def train(settings, precision="auto", **options):
     return fit(lambda: settings.build(TRAIN), TRAIN, VALID, settings, 0, runtime=runtime, **options)[0]
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=tiny.MODELS)
 def settings(request, tmp_path_factory):
-    name, changes = MODELS[request.param]
+    name, changes = tiny.MODELS[request.param]
     return tiny.settings(name, tmp_path_factory.mktemp("encoder"), max_length=16, **changes)
 
 

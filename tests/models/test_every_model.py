@@ -15,21 +15,11 @@ from nlusift.models.fit import fit
 
 TRAIN, VALID = tiny.rows(160), tiny.rows(40, seed=1)
 TEXTS = [row.text for row in VALID]
-MODELS = {
-    "classifier": ("classifier", {}),
-    "classifier-mpnet": ("classifier", {"kind": "mpnet"}),
-    "ic_ner": ("ic_ner", {"kind": "distilbert"}),
-    "att_birnn": ("att_birnn", {}),
-    "att_birnn-int": ("att_birnn", {"joint": False}),
-    "slot_gated": ("slot_gated", {}),
-    "slot_gated-int": ("slot_gated", {"joint": False}),
-    "slot_gated-intent_attention": ("slot_gated", {"attention": "intent"}),
-}
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=tiny.MODELS)
 def trained(request, tmp_path_factory):
-    name, changes = MODELS[request.param]
+    name, changes = tiny.MODELS[request.param]
     settings = tiny.settings(name, tmp_path_factory.mktemp("encoder"), max_length=16, **changes)
     network, _ = fit(lambda: settings.build(TRAIN), TRAIN, VALID, settings, seed=0, runtime=tiny.QUIET)
     return settings, network
