@@ -12,8 +12,8 @@ from benchmarks.inputs import configured, labelled, plain, trained
 from benchmarks.peers import captum_layer, hugging_face
 from nlusift.attribution.integrated_gradients import attribute
 from nlusift.attribution.settings import AttributionSettings
+from nlusift.attribution.word_scores import WordScores, word_scores
 from nlusift.data.utterance import Utterance
-from nlusift.data.word_scores import WordScores, word_scores
 from nlusift.models.checkpoint import load
 
 RUNS = {

@@ -11,10 +11,10 @@ from benchmarks.inputs import configured, labelled
 from benchmarks.peers import hugging_face
 from nlusift.data.splits import Split, partition
 from nlusift.data.utterance import Utterance
-from nlusift.models.fit import fit
 from nlusift.models.pretrained import locate
 from nlusift.models.runtime import uses_bf16
 from nlusift.models.settings import RuntimeSettings
+from nlusift.training.fit import fit
 
 ROWS = {"cpu": {"snips": 1280, "agnews_subset": 640}, "cuda": {"snips": 8192, "agnews_subset": 8192}}
 PEERS = {"padded_to_50": ("JointBERT's recipe", "4×"), "with_trainer": ("Trainer", "1.5×, aiming at 2×")}
@@ -41,12 +41,12 @@ def _ours(line: str) -> tuple[float, float, float]:
     start = time.perf_counter()
     fit(lambda: network, data.base, [], config.model, 0, runtime=config.runtime)
     seconds = _since(start)
-    # The stock forward pass scores our weights, too.
-    accuracy = hugging_face.accuracy(network.stock, network.tokenizer.stock, *labelled(_scored(data)))
-    pieces = sum(len(row.ids) for row in network.encode([row.text for row in data.base]))
-    size, layers = network.stock.config.dim, network.stock.config.n_layers
-    # A layer has 12 size² weights, of which the last uses its keys' and values' alone for all but the first pieces.
-    operations = 6 * size**2 * (pieces * (12 * (layers - 1) + 2) + len(data.base) * 11)
+    # The hf_model forward pass scores our weights, too.
+    accuracy = hugging_face.accuracy(network.hf_model, network.tokenizer.hf_tokenizer, *labelled(_scored(data)))
+    subwords = sum(len(row.ids) for row in network.encode([row.text for row in data.base]))
+    size, layers = network.hf_model.config.dim, network.hf_model.config.n_layers
+    # A layer has 12 size² weights, of which the last uses its keys' and values' alone for all but the first subwords.
+    operations = 6 * size**2 * (subwords * (12 * (layers - 1) + 2) + len(data.base) * 11)
     return seconds, accuracy, operations / seconds / _matrix_product_rate(network.device)
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from nlusift.models.settings import RuntimeSettings
 from nlusift.report.document import Line, Table
-from nlusift.study.provenance import hardware, versions
+from nlusift.runs.provenance import hardware, versions
 
 T = TypeVar("T")
 

@@ -8,11 +8,11 @@ import polars as pl
 
 from benchmarks.harness import nlusift
 from nlusift.api._sweep import Options
+from nlusift.config.overrides import parse_overrides
 from nlusift.data.splits import Split, split
 from nlusift.data.utterance import Utterance
-from nlusift.study.config import RunConfig
-from nlusift.study.expand import configure
-from nlusift.study.overrides import parse_overrides
+from nlusift.runs.config import RunConfig
+from nlusift.runs.expand import configure
 
 FILES = 20
 

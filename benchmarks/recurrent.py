@@ -9,7 +9,7 @@ from benchmarks.peers import plain_loop
 from nlusift.data.tags import tags_of
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import token_spans, vocabulary_form
-from nlusift.models.fit import fit
+from nlusift.training.fit import fit
 
 CELLS = [("atis", "slot_gated"), ("atis", "att_birnn"), ("snips", "slot_gated")]
 

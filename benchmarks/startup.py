@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import Result
 from benchmarks.inputs import configured, plain, synthetic_pool, write_scores
-from nlusift.data.resources import EXPERIMENTS
+from nlusift.config.resources import EXPERIMENTS
 from nlusift.report.document import Line, Table
 
 MISTAKE = "run model.epoch=3"

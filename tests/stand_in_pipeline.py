@@ -7,8 +7,8 @@ import polars as pl
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.counts import count_rows
-from nlusift.study.pipeline import Outcome
-from nlusift.study.provenance import made_by
+from nlusift.runs.pipeline import Outcome
+from nlusift.runs.provenance import made_by
 
 TEXTS = ("play jazz", "wake me at six", "call home", "is it raining")
 

@@ -34,8 +34,8 @@ VALUES = {
     "clock": ("at", ["noon"]),
 }
 FILLER = [f"um{letter}" for letter in "abcdefghijkl"]
-PIECES = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "um", "play", "pause", "fore", "##cast", "wake", "jazz", "hard", "rock"]
-PIECES += ["oslo", "new", "del", "##hi", "noon", *(f"##{letter}" for letter in "abcdefghijkl")]
+SUBWORDS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "um", "play", "pause", "fore", "##cast", "wake", "jazz", "hard", "rock"]
+SUBWORDS += ["oslo", "new", "del", "##hi", "noon", *(f"##{letter}" for letter in "abcdefghijkl")]
 
 
 def rows(count, seed=0):
@@ -54,7 +54,7 @@ def rows(count, seed=0):
 
 def encoder(folder, kind="bert", width=32):
     """Save an untrained two-layer encoder of this architecture, with a word-piece tokenizer."""
-    backend = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(PIECES)}, unk_token="[UNK]"))
+    backend = Tokenizer(models.WordPiece({subword: i for i, subword in enumerate(SUBWORDS)}, unk_token="[UNK]"))
     backend.normalizer, backend.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
     backend.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
     special = {f"{name}_token": f"[{name.upper()}]" for name in ("cls", "pad", "sep", "unk")}
@@ -62,7 +62,7 @@ def encoder(folder, kind="bert", width=32):
     sizes = {"hidden_size": width, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 40}
     sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 64
     config = transformers.AutoConfig.for_model(
-        kind, vocab_size=len(PIECES), pad_token_id=1, initializer_range=0.1, **sizes
+        kind, vocab_size=len(SUBWORDS), pad_token_id=1, initializer_range=0.1, **sizes
     )
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)

@@ -28,7 +28,7 @@ def word_scores(
             method.attribute(ids, baseline, target, n_steps=steps)[0].sum(dim=1) for target in (true, guess)
         )
         for position, word in enumerate(words):
-            pieces = torch.tensor([owner == position for owner in owners], device=DEVICE)
-            scores[word, label] += max(0, -toward_true[pieces].mean().item())
-            scores[word, label] += max(0, toward_guess[pieces].mean().item())
+            subwords = torch.tensor([owner == position for owner in owners], device=DEVICE)
+            scores[word, label] += max(0, -toward_true[subwords].mean().item())
+            scores[word, label] += max(0, toward_guess[subwords].mean().item())
     return dict(scores)

@@ -1,4 +1,4 @@
-"""Fine-tuning and prediction with stock transformers. They train in bf16 where nlusift does."""
+"""Fine-tuning and prediction with hf_model transformers. They train in bf16 where nlusift does."""
 
 import tempfile
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ def with_trainer(
 def padded_to_50(
     model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int, bf16: bool
 ) -> None:
-    """The JointBERT recipe: every row padded to 50 pieces, AdamW, clipping and a linear schedule."""
+    """The JointBERT recipe: every row padded to 50 subwords, AdamW, clipping and a linear schedule."""
     encoded = tokenizer(texts, truncation=True, max_length=50, padding="max_length", return_tensors="pt")
     targets = torch.tensor([model.config.label2id[label] for label in labels])
     rows = torch.utils.data.TensorDataset(encoded["input_ids"], encoded["attention_mask"], targets)

@@ -1,3 +1,3 @@
 # nlusift reproduce demo launcher=basic
-_target_: nlusift.study.launch.Launcher
+_target_: nlusift.runs.launch.Launcher
 name: basic

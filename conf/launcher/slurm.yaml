@@ -1,5 +1,5 @@
 # nlusift reproduce selection-table2 scale=paper launcher=slurm launcher.partition=gpu launcher.gpus_per_node=1
-_target_: nlusift.study.launch.SlurmLauncher
+_target_: nlusift.runs.launch.SlurmLauncher
 name: slurm
 timeout_min: 1440
 max_num_timeout: 3  # a job that runs out of time is queued again, and goes on from its last epoch

@@ -1,4 +1,4 @@
 # nlusift run model=slot_gated tracking=offline
-_target_: nlusift.study.tracking.settings.TrackingSettings
+_target_: nlusift.runs.tracking.settings.TrackingSettings
 name: offline
 project: nlusift

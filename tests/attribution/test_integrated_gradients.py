@@ -9,7 +9,7 @@ from nlusift.attribution.integrated_gradients import attribute
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.utterance import Utterance
 from nlusift.models.batch import Batch
-from nlusift.models.fit import fit
+from nlusift.training.fit import fit
 
 TRAIN = tiny.rows(160)
 # Labelled wrongly on purpose, so that a model that has learnt the keywords errs on them.
@@ -28,16 +28,18 @@ def classifier(tmp_path_factory):
 
 
 def test_attributions_equal_stock_captums_on_the_stock_model(classifier):
-    ids = classifier.tokenizer.stock(ERRORS[0].text, return_tensors="pt")["input_ids"]
+    ids = classifier.tokenizer.hf_tokenizer(ERRORS[0].text, return_tensors="pt")["input_ids"]
     baseline = ids.clone()
-    baseline[0, 1:-1] = classifier.tokenizer.stock.pad_token_id
-    stock = LayerIntegratedGradients(lambda x: classifier.stock(x).logits, classifier.stock.get_input_embeddings())
+    baseline[0, 1:-1] = classifier.tokenizer.hf_tokenizer.pad_token_id
+    hf_model = LayerIntegratedGradients(
+        lambda x: classifier.hf_model(x).logits, classifier.hf_model.get_input_embeddings()
+    )
 
     def by_word(intent):
         target = classifier.classes.index(intent)
-        pieces = stock.attribute(ids, baseline, target=target, n_steps=24).sum(dim=2)[0]
+        subwords = hf_model.attribute(ids, baseline, target=target, n_steps=24).sum(dim=2)[0]
         # [CLS] um ##a fore ##cast new del ##hi [SEP]
-        return [pieces[word].mean().item() for word in ([1, 2], [3, 4], [5], [6, 7])]
+        return [subwords[word].mean().item() for word in ([1, 2], [3, 4], [5], [6, 7])]
 
     ours = attribute(classifier, ERRORS, AttributionSettings(steps=24, max_steps=24))[0]
     assert [ours.text[word.start : word.end] for word in ours.words] == ["uma", "forecast", "new", "delhi"]
@@ -54,7 +56,7 @@ def test_summed_attributions_are_the_logits_change_even_past_one_window(name, tm
     for result in results:
         (encoded,) = network.encode([result.text])
         batch = Batch.pack([encoded], tagged=False)
-        embedded = network.table(batch.ids).detach()
+        embedded = network.embeddings(batch.ids).detach()
         blank = torch.stack(
             [network.padding() if a < b else e for e, (a, b) in zip(embedded, encoded.offsets, strict=True)]
         )

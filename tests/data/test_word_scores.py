@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from nlusift.data.attributed import Attributed, AttributedWord
-from nlusift.data.word_scores import read_word_scores, word_scores, write_word_scores
+from nlusift.attribution.attributed import Attributed, AttributedWord
+from nlusift.attribution.word_scores import read_word_scores, word_scores, write_word_scores
 from nlusift.errors import UserError
 
 

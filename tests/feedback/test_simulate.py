@@ -12,7 +12,7 @@ from nlusift.data.utterance import Slot, Utterance
 from nlusift.feedback.rephrases import Rephraser
 from nlusift.feedback.settings import UserRates
 from nlusift.feedback.simulator import simulate
-from nlusift.study.traffic import MINING_FILE, mined_pool, traffic_counts
+from nlusift.runs.traffic import MINING_FILE, mined_pool, traffic_counts
 
 ROWS = [replace(row, slots=()) for row in DemoSettings().load().tests["test"]]
 

@@ -8,8 +8,8 @@ import torch
 from nlusift.attribution.integrated_gradients import attribute
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.models import checkpoint
-from nlusift.models.fit import Recipe, fit
 from nlusift.models.settings import RuntimeSettings
+from nlusift.training.fit import Recipe, fit
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
 

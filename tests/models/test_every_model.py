@@ -11,7 +11,7 @@ from nlusift.data.utterance import Slot, Utterance
 from nlusift.errors import UserError
 from nlusift.models import checkpoint
 from nlusift.models.batch import Batch
-from nlusift.models.fit import fit
+from nlusift.training.fit import fit
 
 TRAIN, VALID = tiny.rows(160), tiny.rows(40, seed=1)
 TEXTS = [row.text for row in VALID]
@@ -56,10 +56,10 @@ def test_predictions_do_not_depend_on_batch_mates(trained):
     assert [row.slots for row in network.predict(TEXTS)] == [network.predict([text])[0].slots for text in TEXTS]
 
 
-def test_the_class_logits_have_gradients_for_every_piece(trained):
+def test_the_class_logits_have_gradients_for_every_subword(trained):
     _, network = trained
     batch = Batch.pack(network.encode(["uma play jazz"]), tagged=False)
-    embedded = network.table(batch.ids).detach().requires_grad_()
+    embedded = network.embeddings(batch.ids).detach().requires_grad_()
     network.class_logits(embedded, batch)[0, 0].backward()
     assert torch.all(embedded.grad.abs().sum(dim=1) > 0)
 

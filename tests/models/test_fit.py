@@ -6,8 +6,8 @@ import tiny
 import torch
 
 from nlusift.errors import UserError
-from nlusift.models.fit import Recipe, fit
 from nlusift.models.settings import RuntimeSettings
+from nlusift.training.fit import Recipe, fit
 
 TRAIN, VALID = tiny.rows(64), tiny.rows(20, seed=1)
 SETTINGS = tiny.settings("slot_gated", epochs=4, dropout=0.5)
@@ -31,7 +31,7 @@ def counting(at=None, act=None):
 
 
 def test_a_seed_settles_the_weights():
-    first, again, other = (train(seed=seed)[0].table.weight for seed in (0, 0, 1))
+    first, again, other = (train(seed=seed)[0].embeddings.weight for seed in (0, 0, 1))
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
 
@@ -65,7 +65,7 @@ def test_patience_stops_a_fit_that_no_longer_gains():
 
 def test_a_diverged_fit_is_an_error():
     with pytest.raises(UserError, match="diverged"):
-        train(recipe=Recipe(penalty=lambda network: network.table.weight.sum() * float("nan")))
+        train(recipe=Recipe(penalty=lambda network: network.embeddings.weight.sum() * float("nan")))
 
 
 @pytest.mark.parametrize("name", ["classifier", "ic_ner"])

@@ -1,7 +1,7 @@
 """Seeded losses and picks, which a change of structure must leave as they are.
 
 The fits are a dozen steps long, so that rounding on another CPU cannot grow past the tolerance. After a change that
-is meant to alter a result, write the values again with `NLUSIFT_PIN=1 pytest tests/pinned`, and raise the stage's version.
+is meant to alter a result, run `NLUSIFT_PIN=1 pytest tests/pinned`, and raise the stage's version.
 """
 
 import json
@@ -12,10 +12,10 @@ import pytest
 import tiny
 
 from nlusift import api
-from nlusift.models.fit import fit
+from nlusift.config.compose import Composer, build
 from nlusift.sparsity.settings import SparsitySettings
 from nlusift.sparsity.task import Task
-from nlusift.study.compose import Composer, build
+from nlusift.training.fit import fit
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[1] / "examples"
@@ -75,7 +75,7 @@ def test_a_sparsity_methods_losses(method):
 @pytest.mark.parametrize("strategy", ["random", "margin", "greedy", "diversity", "guarded"])
 def test_a_strategys_picks(strategy, tmp_path):
     picks = api.select(
-        checkpoint=HERE.parent / "study/format_v1",
+        checkpoint=HERE.parent / "runs/format_v1",
         valid=EXAMPLES / "valid.csv",
         pool=EXAMPLES / "logged.csv",
         selection=strategy,

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from nlusift.data.record import COUNTS_FILE, Cell, PlannedJob, Record, Sweep
 from nlusift.metrics.counts import COUNT_COLUMNS
+from nlusift.runs.record import COUNTS_FILE, Cell, PlannedJob, Record, Sweep
 
 
 def counts_of(right, source=None):

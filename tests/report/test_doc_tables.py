@@ -6,7 +6,7 @@ from report.made_up_runs import first, write_run, write_sweep
 
 from nlusift.data.formats import read_csv
 from nlusift.errors import UserError
-from nlusift.report.docs import refresh, refreshed, stale_plots
+from nlusift.papers.docs import refresh, refreshed, stale_plots
 from nlusift.report.sweep import analyse
 
 ROOT = Path(__file__).parents[2]
@@ -15,7 +15,7 @@ DOCUMENTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: path.name)
 def test_a_documents_tables_equal_the_published_records(path):
-    assert path.read_text(encoding="utf-8") == refreshed(path), "Run: python -m nlusift.report.docs README.md docs/*.md"
+    assert path.read_text(encoding="utf-8") == refreshed(path), "Run: python -m nlusift.papers.docs README.md docs/*.md"
     assert [file for file, _ in stale_plots(path)] == []
 
 

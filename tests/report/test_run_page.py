@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from nlusift.data.attributed import Attributed, AttributedWord, write_attributions
-from nlusift.data.record import Cell, Record
+from nlusift.attribution.attributed import Attributed, AttributedWord, write_attributions
 from nlusift.report.page import write_page
+from nlusift.runs.record import Cell, Record
 
 CHROMIUM = shutil.which("chromium")
 HOSTILE = "</script><script>document.title='ran'</script><img src=x onerror=alert(1)><!-- {{ 7*7 }}"

@@ -1,9 +1,9 @@
 import pytest
 from report.made_up_runs import first, write_run, write_sweep
 
-from nlusift.data.record import Cell, Record
 from nlusift.report.paper import papers
 from nlusift.report.sweep import analyse
+from nlusift.runs.record import Cell, Record
 
 SNIPS = {"dataset": "snips", "model": "distilbert"}
 BASE = {"split": {"name": "base", "size": None}}

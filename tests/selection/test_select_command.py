@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from nlusift import api
+from nlusift.attribution.attributed import Attributed, AttributedWord, write_attributions
 from nlusift.cli.main import main
-from nlusift.data.attributed import Attributed, AttributedWord, write_attributions
 from nlusift.data.formats import write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError

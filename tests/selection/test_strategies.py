@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlusift.data.attributed import Attributed, AttributedWord
+from nlusift.attribution.attributed import Attributed, AttributedWord
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import words
 from nlusift.selection import candidates, gains

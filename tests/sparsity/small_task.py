@@ -2,8 +2,8 @@
 
 import tiny
 
-from nlusift.models.fit import fit
 from nlusift.sparsity.task import Task
+from nlusift.training.fit import fit
 
 
 def trained_task(settings, train, valid):

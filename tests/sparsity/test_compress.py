@@ -24,17 +24,17 @@ def compress(task, **changes):
 
 def test_a_far_word_keeps_its_vector_twins_share_their_mean_and_a_faint_word_goes():
     network = tiny.settings("slot_gated", embedding_size=2).build([Utterance("a b c d", "one")])
-    network.table.weight.data[1:] = torch.tensor([[0.0, 900], [0.01, 0], [50, 1], [50, -2]])
+    network.embeddings.weight.data[1:] = torch.tensor([[0.0, 900], [0.01, 0], [50, 1], [50, -2]])
     torch.manual_seed(0)
     small = quantised(network, {"a": 1, "b": 1, "c": 4, "d": 1}, size=2, shared=1)
     assert (small.vocabulary, small.shared) == (["a"], [["c", "d"]])
-    torch.testing.assert_close(small.table.weight.data, torch.tensor([[0.0, 0], [0, 900], [50, (2 * 1 - 2) / 3]]))
+    torch.testing.assert_close(small.embeddings.weight.data, torch.tensor([[0.0, 0], [0, 900], [50, (2 * 1 - 2) / 3]]))
     assert small.encode(["a b c d"])[0].ids == [1, 0, 2, 2]
 
 
 def test_without_shared_vectors_the_words_of_most_root_count_times_squared_norm_stay():
     network = tiny.settings("slot_gated", embedding_size=1).build([Utterance("a b c", "one")])
-    network.table.weight.data[1:] = torch.tensor([[1.0], [2], [-3]])
+    network.embeddings.weight.data[1:] = torch.tensor([[1.0], [2], [-3]])
     assert quantised(network, {"a": 25, "b": 1, "c": 1}, size=2, shared=0).vocabulary == ["a", "c"]  # 5, 4 and 9
 
 
@@ -43,7 +43,7 @@ def test_a_size_counts_the_shared_vectors_and_the_saved_model_keeps_them(task, t
     assert (len(result.useful), len(result.network.shared)) == (14, 2)
     checkpoint.save(result.network, task.network.settings, tmp_path)
     loaded = checkpoint.load(tmp_path)
-    assert loaded.table.num_embeddings == 16 + 1
+    assert loaded.embeddings.num_embeddings == 16 + 1
     assert loaded.predict([row.text for row in VALID]) == result.network.predict([row.text for row in VALID])
     sharing = ranked_vocabulary(task.counts, result).drop_nulls("shared")
     assert set(sharing["word"]) == {word for group in loaded.shared for word in group}

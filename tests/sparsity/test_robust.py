@@ -5,11 +5,11 @@ import tiny
 import torch
 from sparsity.small_task import trained_task
 
+from nlusift.augment.rewriting import Rewriter
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.data.words import BLANK, token_spans
 from nlusift.models import checkpoint
 from nlusift.models.recurrent import word_counts
-from nlusift.sparsity.rewriting import Rewriter
 from nlusift.sparsity.settings import Rewriting, RobustSettings
 
 TRIP = Utterance("fly from New York to bob's city", "fly", None, (Slot("from", 9, 17), Slot("to", 21, 31)))
@@ -56,10 +56,10 @@ def test_words_are_blanked_at_their_rate_and_those_met_once_besides():
 
 def test_an_unknown_word_is_read_between_its_nearest_word_and_the_unknown_one():
     network = tiny.settings("slot_gated", embedding_size=1).build([Utterance("dixon martha", "a")])
-    network.table.weight.data[:] = torch.tensor([[100.0], [10], [20]])
-    network.table.lexicon = ["dixon", "martha"]
+    network.embeddings.weight.data[:] = torch.tensor([[100.0], [10], [20]])
+    network.embeddings.lexicon = ["dixon", "martha"]
     [encoded] = network.encode(["Marhta dicksonx zzz dixon"])  # Winkler's examples: 0.961 and 0.813
-    assert network.table(torch.tensor(encoded.ids)).flatten().tolist() == pytest.approx([20, 91, 100, 10])
+    assert network.embeddings(torch.tensor(encoded.ids)).flatten().tolist() == pytest.approx([20, 91, 100, 10])
 
 
 def test_a_robust_model_reads_misspelt_rows_also_once_saved(tmp_path):

@@ -5,11 +5,11 @@ import tiny
 import torch
 from sparsity.small_task import trained_task
 
-from nlusift.models.fit import fit
 from nlusift.sparsity.settings import FrequencySettings, SanitizeSettings, SparseEmbSettings, UnknownVectorSettings
 from nlusift.sparsity.solvers import GroupDualAveraging
 from nlusift.sparsity.task import Task
 from nlusift.sparsity.vocabulary import ranked_vocabulary
+from nlusift.training.fit import fit
 
 TRAIN, VALID = tiny.rows(400), tiny.rows(40, seed=1)
 PHASE2 = {
@@ -36,7 +36,7 @@ def task():
 
 
 def filler_norms(network):
-    return [network.table.weight[network.rows[word]].norm().item() for word in tiny.FILLER]
+    return [network.embeddings.weight[network.rows[word]].norm().item() for word in tiny.FILLER]
 
 
 def intents(network):
@@ -52,7 +52,7 @@ def test_the_filler_goes_and_the_keywords_stay():
     assert intents(result.network) == [row.intent for row in VALID]
     assert result.details["pseudo_words_left"] == 0
     assert result.details["fits"] <= 8
-    assert result.network.table.weight.shape == (len(result.useful) + 1, 16)
+    assert result.network.embeddings.weight.shape == (len(result.useful) + 1, 16)
     ranked = ranked_vocabulary(task.counts, result)
     assert set(ranked["word"][: len(result.useful)]) == set(result.useful)
     assert set(ranked.filter(~ranked["useful"])["norm"]) == {0}
@@ -100,10 +100,10 @@ def test_dual_averaging_finds_the_group_lassos_known_solution(task):
     goal[1, :2], goal[2, :2] = torch.tensor([3.0, 4.0]), torch.tensor([0.3, 0.4])
     optimiser = GroupDualAveraging(network, lr=1e-3, lam=1.0, row_step=3.0)
     for _ in range(1500):
-        ((network.table(torch.arange(3)) - goal).square().sum() / 2).backward()
+        ((network.embeddings(torch.arange(3)) - goal).square().sum() / 2).backward()
         optimiser.step()
-    torch.testing.assert_close(network.table.weight[1].detach(), goal[1] * 4 / 5, atol=0.02, rtol=0)
-    assert not network.table.weight[2].any()
+    torch.testing.assert_close(network.embeddings.weight[1].detach(), goal[1] * 4 / 5, atol=0.02, rtol=0)
+    assert not network.embeddings.weight[2].any()
 
 
 def test_the_frequency_control_keeps_as_many_words_as_sparse_emb(task):
@@ -120,13 +120,13 @@ def test_after_sanitisation_an_unknown_word_reads_as_the_trained_blank(task):
     assert any(".BLK" in row.text for row in result.sanitized)
     unknown, blanked = result.network.class_probabilities(["zzz play jazz", ".BLK play jazz"])
     assert unknown == pytest.approx(blanked, abs=1e-6)
-    assert result.network.table.weight[0].any()
-    assert not task.network.table.weight[0].any()
+    assert result.network.embeddings.weight[0].any()
+    assert not task.network.embeddings.weight[0].any()
 
 
 def test_the_unknown_vector_control_trains_that_vector_and_keeps_every_word(task):
     rows = [*TRAIN, *(type(TRAIN[0])(f"play rare{i}", "play") for i in range(20))]
     start = Task(task.network.settings.build(rows), rows, [], task.fit)
     network = UnknownVectorSettings(name="unknown_vector", rate=0.5).apply(start).network
-    assert network.table.weight[0].any()
+    assert network.embeddings.weight[0].any()
     assert network.vocabulary == start.network.vocabulary

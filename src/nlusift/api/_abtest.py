@@ -7,7 +7,7 @@ from rich.box import SIMPLE_HEAD
 from rich.table import Column, Table
 from rich.text import Text
 
-from nlusift.data.atomic import refuse_overwrite
+from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Files, expand, write_csv
 from nlusift.errors import UserError
 from nlusift.feedback.abtest import compare_arms

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import NonNegativeInt
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.errors import UserError
 from nlusift.report.compare import compare_runs
 from nlusift.report.document import Document

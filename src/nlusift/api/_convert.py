@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from nlusift.data.atomic import refuse_overwrite
+from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Columns, Files, check_writable, expand, left_behind, read_utterances, write_utterances
 from nlusift.errors import UserError
 from nlusift.settings import checked

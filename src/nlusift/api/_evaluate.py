@@ -7,13 +7,13 @@ import polars as pl
 from rich.table import Table
 from rich.text import Text
 
-from nlusift.data.atomic import atomic, refuse_overwrite
+from nlusift.atomic import atomic, refuse_overwrite
 from nlusift.data.formats import Columns, Files, expand, read_utterances
-from nlusift.data.lining_up import lined_up
-from nlusift.data.predictions import read_predictions
 from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.counts import count_rows
+from nlusift.metrics.lining_up import lined_up
+from nlusift.metrics.predictions import read_predictions
 from nlusift.metrics.scores import applicable, score
 from nlusift.settings import checked
 

@@ -2,14 +2,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nlusift.attribution.attributed import ATTRIBUTIONS_FILE
 from nlusift.attribution.settings import AttributionSettings
-from nlusift.data.attributed import ATTRIBUTIONS_FILE
+from nlusift.attribution.word_scores import SCORES_FILE
 from nlusift.data.formats import Columns, Files, read_utterances
-from nlusift.data.predictor import count_explainable
-from nlusift.data.record import Record
-from nlusift.data.word_scores import SCORES_FILE
 from nlusift.errors import UserError
+from nlusift.models.protocol import count_explainable
 from nlusift.models.settings import RuntimeSettings
+from nlusift.runs.record import Record
 from nlusift.settings import checked
 
 if TYPE_CHECKING:

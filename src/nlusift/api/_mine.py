@@ -3,7 +3,7 @@ from pathlib import Path
 
 from pydantic import PositiveFloat, PositiveInt
 
-from nlusift.data.atomic import atomic, refuse_overwrite
+from nlusift.atomic import atomic, refuse_overwrite
 from nlusift.data.formats import Files, check_writable, expand, write_utterances
 from nlusift.data.formats.records import json_text, record_of
 from nlusift.feedback import mining

@@ -2,7 +2,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nlusift.api._checkpoint import model_files
-from nlusift.data.atomic import refuse_overwrite
+from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances, write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.models.settings import RuntimeSettings

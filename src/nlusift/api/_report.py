@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from nlusift.data.record import Record, Sweep
-from nlusift.data.resources import EXPERIMENTS
+from nlusift.config.resources import EXPERIMENTS
 from nlusift.errors import UserError
 from nlusift.report.document import WRITTEN_BY
 from nlusift.report.sweep import Report, report_sweep
+from nlusift.runs.record import Record, Sweep
 from nlusift.settings import checked, suggest
 
 _SIGNS = {

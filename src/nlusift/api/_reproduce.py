@@ -4,18 +4,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from nlusift.api._sweep import Options, run_and_report, write_job_page
-from nlusift.data.record import Sweep
-from nlusift.data.resources import CHECKOUT, EXPERIMENTS
+from nlusift.config.overrides import parse_overrides
+from nlusift.config.resources import CHECKOUT, EXPERIMENTS
 from nlusift.errors import UserError
-from nlusift.study.config import METHOD_GROUPS
-from nlusift.study.jobs import Job, default_name
-from nlusift.study.overrides import parse_overrides
-from nlusift.study.published import Published
-from nlusift.study.tables import Table, table_jobs, table_names
+from nlusift.papers.published import Published
+from nlusift.papers.tables import Table, table_jobs, table_names
+from nlusift.runs.config import METHOD_GROUPS
+from nlusift.runs.jobs import Job, default_name
+from nlusift.runs.record import Sweep
 
 if TYPE_CHECKING:
     from nlusift.report.sweep import Report
-    from nlusift.study.dry_run import DryRun
+    from nlusift.runs.dry_run import DryRun
 
 
 class TableOptions(Options):
@@ -63,10 +63,10 @@ def reproduce(*overrides: str) -> "Tables | Report | DryRun":
     if options.publish and (CHECKOUT is None or chosen.changed):
         raise UserError("publish=true needs a source checkout, and jobs with the table's own settings and seeds.")
 
-    from nlusift.study.dry_run import dry_run
-    from nlusift.study.execution import CorpusWorker, Worker
-    from nlusift.study.store import Store
-    from nlusift.study.sweep import begin_sweep, check_folders
+    from nlusift.runs.dry_run import dry_run
+    from nlusift.runs.execution import CorpusWorker, Worker
+    from nlusift.runs.store import Store
+    from nlusift.runs.sweep import begin_sweep, check_folders
 
     jobs, whole = chosen.jobs, not chosen.changed and len(chosen.jobs) == len(chosen.own)
     out = options.out or Path("outputs", table.name, options.scale + ("" if whole else f"-{default_name(jobs)}"))

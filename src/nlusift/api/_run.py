@@ -3,15 +3,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nlusift.api._sweep import Options, announce_sync, run_and_report, write_job_page
-from nlusift.data.record import Record, Sweep
+from nlusift.config.overrides import parse_overrides
 from nlusift.errors import UserError
-from nlusift.study.expand import configure
-from nlusift.study.jobs import default_name, name_jobs
-from nlusift.study.overrides import parse_overrides
+from nlusift.runs.expand import configure
+from nlusift.runs.jobs import default_name, name_jobs
+from nlusift.runs.record import Record, Sweep
 
 if TYPE_CHECKING:
     from nlusift.report.sweep import Report
-    from nlusift.study.dry_run import DryRun
+    from nlusift.runs.dry_run import DryRun
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ def run(*overrides: str) -> "Run | Report | DryRun":
     jobs = name_jobs(configure([words.axes], composer, launcher))
     out = options.out or Path("outputs", "sweeps" if words.multirun else "runs", default_name(jobs))
 
-    from nlusift.study.dry_run import dry_run
-    from nlusift.study.execution import Worker
-    from nlusift.study.store import Store
-    from nlusift.study.sweep import begin_sweep, check_folders, run_jobs
+    from nlusift.runs.dry_run import dry_run
+    from nlusift.runs.execution import Worker
+    from nlusift.runs.store import Store
+    from nlusift.runs.sweep import begin_sweep, check_folders, run_jobs
 
     worker = Worker(Store(options.store), out, write_job_page, single=not words.multirun)
     check_folders(jobs, worker)

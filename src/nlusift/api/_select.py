@@ -9,17 +9,17 @@ from typing import Any
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
 from nlusift.api._checkpoint import model_files
+from nlusift.atomic import refuse_overwrite
+from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.attribution.settings import AttributionSettings
-from nlusift.data.atomic import refuse_overwrite
-from nlusift.data.attributed import ATTRIBUTIONS_FILE, read_attributions
+from nlusift.attribution.word_scores import SCORES_FILE, read_word_scores, word_scores
+from nlusift.config.presets import preset
 from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances, write_utterances
-from nlusift.data.predictor import count_explainable
 from nlusift.data.utterance import Target, Utterance
-from nlusift.data.word_scores import SCORES_FILE, read_word_scores, word_scores
 from nlusift.errors import UserError
+from nlusift.models.protocol import count_explainable
 from nlusift.models.settings import RuntimeSettings
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.presets import preset
 from nlusift.selection.reasons import readable
 from nlusift.selection.remarks import remarks
 from nlusift.selection.select import ScanMap, select_shards
@@ -132,7 +132,7 @@ def _named(choice: Choice) -> Mapping[str, Any]:
 
 
 def _launched(choice: Choice, out: Path) -> ScanMap:
-    from nlusift.study.launch import choose_launcher
+    from nlusift.runs.launch import choose_launcher
 
     values = {"launcher" if key == "name" else f"launcher.{key}": value for key, value in _named(choice).items()}
     return functools.partial(choose_launcher(values).map, logs=out.parent / "slurm")

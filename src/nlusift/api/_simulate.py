@@ -3,15 +3,15 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
-from nlusift.data.atomic import refuse_overwrite
+from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Columns, Files, expand, read_utterances
-from nlusift.data.predictor import Predictor
 from nlusift.errors import UserError
 from nlusift.feedback import simulator
 from nlusift.feedback.audit import Audit, audit
 from nlusift.feedback.logs import WRITABLE, write_log
 from nlusift.feedback.mining import mine
 from nlusift.feedback.settings import MiningSettings, UserRates
+from nlusift.models.protocol import Model
 from nlusift.settings import checked
 
 _COLUMNS, _RATES = Columns(), UserRates()
@@ -40,7 +40,7 @@ class SimulateResult:
 @checked
 def simulate(
     *,
-    checkpoint: Path | Predictor,
+    checkpoint: Path | Model,
     input: Files,
     out: Path,
     truth: Path | None = None,

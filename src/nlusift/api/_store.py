@@ -8,8 +8,8 @@ from pydantic import NonNegativeFloat
 from rich.filesize import decimal
 
 from nlusift.errors import UserError
+from nlusift.runs.store import Entry, Store
 from nlusift.settings import checked
-from nlusift.study.store import Entry, Store
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from nlusift.config.compose import Composer, check_keys
+from nlusift.config.overrides import Overrides
+from nlusift.runs.jobs import Job
+from nlusift.runs.launch import Launcher, LaunchError, choose_launcher
 from nlusift.settings import Settings
-from nlusift.study.compose import Composer, check_keys
-from nlusift.study.jobs import Job
-from nlusift.study.launch import Launcher, LaunchError, choose_launcher
-from nlusift.study.overrides import Overrides
 
 if TYPE_CHECKING:
     from nlusift.report.sweep import Report
-    from nlusift.study.execution import Worker
+    from nlusift.runs.execution import Worker
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +48,8 @@ def write_job_page(job: Job, folder: Path) -> None:
 def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) -> "Report":
     """The report is made from what is on disk, so it names the jobs that failed or were lost."""
     from nlusift.report.sweep import report_sweep
-    from nlusift.study.sweep import run_jobs
-    from nlusift.study.tracking.runs import log_summary
+    from nlusift.runs.sweep import run_jobs
+    from nlusift.runs.tracking.runs import log_summary
 
     try:
         run_jobs(jobs, worker, launcher)
@@ -62,7 +62,7 @@ def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) ->
     if jobs and (tracking := jobs[0].config.tracking).name != "none":
         log_summary(tracking, worker.root, report.summary, failed=report.failed)
         if tracking.view:
-            from nlusift.study.tracking.view import comparison_view
+            from nlusift.runs.tracking.view import comparison_view
 
             log.info("The saved view: %s", comparison_view(tracking, worker.root.resolve().name).save().url)
         announce_sync(jobs[0], worker.root)

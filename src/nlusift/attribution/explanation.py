@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from nlusift.atomic import atomic
+from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, Attributed, write_attributions
 from nlusift.attribution.integrated_gradients import attribute
 from nlusift.attribution.settings import AttributionSettings
-from nlusift.data.atomic import atomic
-from nlusift.data.attributed import ATTRIBUTIONS_FILE, Attributed, write_attributions
+from nlusift.attribution.word_scores import SCORES_FILE, WordScores, word_scores, write_word_scores
 from nlusift.data.utterance import Utterance
-from nlusift.data.word_scores import SCORES_FILE, WordScores, word_scores, write_word_scores
 from nlusift.models.network import Network
 
 

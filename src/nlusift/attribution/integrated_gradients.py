@@ -4,9 +4,9 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
+from nlusift.attribution.attributed import Attributed, AttributedWord
 from nlusift.attribution.quadrature import Integral, integrate
 from nlusift.attribution.settings import AttributionSettings
-from nlusift.data.attributed import Attributed, AttributedWord
 from nlusift.data.utterance import Utterance
 from nlusift.models.encoding import Encoded
 from nlusift.models.network import Network
@@ -40,11 +40,11 @@ def attribute(network: Network, rows: Sequence[Utterance], settings: Attribution
     return attributed
 
 
-def _word_scores(row: Encoded, piece_scores: Sequence[float], settings: AttributionSettings) -> list[float]:
-    sharers = Counter(piece for pieces in row.pieces for piece in pieces)
-    totals = [sum(piece_scores[piece] / sharers[piece] for piece in pieces) for pieces in row.pieces]
+def _word_scores(row: Encoded, subword_scores: Sequence[float], settings: AttributionSettings) -> list[float]:
+    sharers = Counter(subword for subwords in row.subwords for subword in subwords)
+    totals = [sum(subword_scores[subword] / sharers[subword] for subword in subwords) for subwords in row.subwords]
     if settings.pieces == "sum":
         return totals
-    # A piece that two windows both hold counts once.
-    counts = [len({row.offsets[piece] for piece in pieces}) for pieces in row.pieces]
+    # A subword that two windows both hold counts once.
+    counts = [len({row.offsets[subword] for subword in subwords}) for subwords in row.subwords]
     return [total / max(count, 1) for total, count in zip(totals, counts, strict=True)]

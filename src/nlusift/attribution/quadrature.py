@@ -30,7 +30,7 @@ class Integral:
 
     text: Encoded
     classes: Sequence[int]
-    stretches: dict[tuple[float, float], Floats] = field(default_factory=dict)  # [classes, pieces]
+    stretches: dict[tuple[float, float], Floats] = field(default_factory=dict)  # [classes, subwords]
     logits: dict[float, Floats] = field(default_factory=dict)  # [classes], at the stretches' ends
     steps: int = 0
 
@@ -86,8 +86,8 @@ def integrate(network: Network, integrals: Sequence[Integral], settings: Attribu
 
 
 def _batches(network: Network, stretches: Sequence[_Stretch]) -> Iterator[list[_Stretch]]:
-    texts, pieces = [stretch.integral.text for stretch in stretches], network.batch_pieces // _STEPS_A_STRETCH
-    for indices in inference_batches(texts, pieces, one_width=network.needs_one_width):
+    texts, subwords = [stretch.integral.text for stretch in stretches], network.batch_subwords // _STEPS_A_STRETCH
+    for indices in inference_batches(texts, subwords, one_width=network.needs_one_width):
         yield [stretches[index] for index in indices]
 
 
@@ -117,14 +117,14 @@ def _integrate(network: Network, stretches: Sequence[_Stretch]) -> None:
 
 @torch.no_grad()
 def _ends(network: Network, stretches: Sequence[_Stretch]) -> Tensor:
-    """The embeddings at the stretches' starts and ends, [2, 1, pieces, size]. [CLS] and [SEP] stay as they are."""
-    vectors = network.table(longs(i for each, *_ in stretches for i in each.text.ids).to(network.device))
+    """The embeddings at the stretches' starts and ends, [2, 1, subwords, size]. [CLS] and [SEP] stay as they are."""
+    vectors = network.embeddings(longs(i for each, *_ in stretches for i in each.text.ids).to(network.device))
     shares = [both if first < last else (1, 1) for each, *both in stretches for first, last in each.text.offsets]
     return torch.lerp(network.padding(), vectors, vectors.new_tensor(shares).T[:, None, :, None])
 
 
 def _logits(network: Network, stretches: Sequence[_Stretch], embedded: Tensor) -> Tensor:
-    """[copies, pieces, size] -> [copies, stretches, classes]."""
+    """[copies, subwords, size] -> [copies, stretches, classes]."""
     layout = Batch.pack([each.text for each, *_ in stretches] * len(embedded), tagged=False).to(network.device)
     classes = torch.tensor([each.classes for each, *_ in stretches], device=network.device)
     logits: Tensor = network.class_logits(embedded.flatten(0, 1), layout).unflatten(0, (len(embedded), -1))

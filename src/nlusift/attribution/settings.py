@@ -12,7 +12,7 @@ class AttributionSettings(Settings):
     rows: Literal["errors", "all"] = "errors"
     """Misclassified utterances, as section 4 of the paper says, or all of them, as its Eq. 1 is printed."""
     pieces: Literal["mean", "sum"] = "mean"
-    """How a word's pieces make its score."""
+    """How a word's subwords make its score."""
     steps: int = Field(default=16, ge=2)
     """The first steps, in stretches of four."""
     max_steps: int = 256

@@ -10,6 +10,7 @@ from typing import Literal, Self
 from pydantic import PositiveInt, model_validator
 
 from nlusift.data.corpus import Corpus
+from nlusift.data.duplicates import dedup_key, drop_duplicates
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import words
 from nlusift.errors import UserError
@@ -55,7 +56,7 @@ def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
             raise UserError(f"split.size={size} is more than the {len(base):,} training rows. Give a smaller size.")
         base, rest = partition(base, size, seed, duplicates_together=corpus.deduplicate)
     if pool is None:
-        pool = unseen(rest, [corpus.valid, *corpus.tests.values()]) if corpus.deduplicate else rest
+        pool = drop_duplicates(rest, [corpus.valid, *corpus.tests.values()]) if corpus.deduplicate else rest
     tail = {"tail": rarest_third(corpus.tests["test"], base)} if corpus.has_tail else {}
     if settings.pool_size:
         pool, _ = partition(pool, settings.pool_size, seed)
@@ -82,7 +83,7 @@ def partition(
     """
     groups: dict[str | int, list[int]] = defaultdict(list)
     for index, row in enumerate(rows):
-        groups[wording(row.text) if duplicates_together else index].append(index)
+        groups[dedup_key(row.text) if duplicates_together else index].append(index)
     # Of Python's random functions, only `random()` is promised to give the same numbers in every version.
     draw = random.Random(seed).random
     labels = [(row.domain, row.intent) for row in rows]
@@ -105,20 +106,6 @@ def partition(
         if len(taken) + len(group) <= size or not taken:
             taken.update(group)
     return [row for i, row in enumerate(rows) if i in taken], [row for i, row in enumerate(rows) if i not in taken]
-
-
-def wording(text: str) -> str:
-    """What duplicates share: their words, whatever the case, spacing and punctuation."""
-    return " ".join(words(text)) or text.strip()
-
-
-def unseen(rows: Iterable[Utterance], others: Iterable[Iterable[Utterance]]) -> list[Utterance]:
-    """The rows that duplicate neither an earlier row nor any of the others."""
-    known = {wording(row.text) for part in others for row in part}
-    first: dict[str, Utterance] = {}
-    for row in rows:
-        first.setdefault(wording(row.text), row)
-    return [row for key, row in first.items() if key not in known]
 
 
 def rarest_third(rows: Sequence[Utterance], base: Iterable[Utterance]) -> list[Utterance]:

@@ -35,6 +35,18 @@ class Utterance:
     domain: str | None = None
     slots: tuple[Slot, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    no_intent: bool = field(default=False, compare=False, kw_only=True)
+    """Its source says that no intent fits. Without this, a missing intent is one that nobody has given."""
+    no_slots: bool = field(default=False, compare=False, kw_only=True)
+    """Its source marks slots and has none here. Without this, a row with no slots says nothing about them."""
+
+    @property
+    def intent_marked(self) -> bool:
+        return self.intent is not None or self.no_intent
+
+    @property
+    def slots_marked(self) -> bool:
+        return bool(self.slots) or self.no_slots
 
     def label(self, target: Target) -> str | None:
         return self.domain if target == "domain" else self.intent

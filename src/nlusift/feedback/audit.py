@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from nlusift.data.splits import wording
+from nlusift.data.duplicates import dedup_key
 from nlusift.feedback.mining import Mined
 
 
@@ -24,8 +24,8 @@ class Audit:
 
 
 def audit(mined: Mined, truth: pl.DataFrame) -> Audit:
-    rows = {wording(text): intent for text, intent in mined.rows.select("text", "intent").iter_rows()}
-    truth = truth.with_columns(pl.col("text").map_elements(wording, pl.String))
+    rows = {dedup_key(text): intent for text, intent in mined.rows.select("text", "intent").iter_rows()}
+    truth = truth.with_columns(pl.col("text").map_elements(dedup_key, pl.String))
     retries, served = truth.filter(pl.col("attempt") > 0), truth.filter("served")
     wanted = set(retries.filter("served")["text"])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.data.formats import jsonl, scan_table, write_csv
 from nlusift.data.formats.base import broken, format_of
 from nlusift.data.formats.columns import USUAL_NAMES, listed

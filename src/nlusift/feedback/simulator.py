@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from nlusift.data.predictor import Predictor
 from nlusift.data.utterance import Utterance
 from nlusift.feedback.rephrases import Rephraser, mishear
 from nlusift.feedback.settings import UserRates
 from nlusift.metrics.counts import COUNT_COLUMNS, count
+from nlusift.models.protocol import Model
 
 TRIES = 3
 REQUESTS = 3
@@ -49,7 +49,7 @@ class _Try:
 
 
 def simulate(
-    model: Predictor, rows: Sequence[Utterance], rates: UserRates, *, seed: int, arm: str, dialogues: int | None = None
+    model: Model, rows: Sequence[Utterance], rates: UserRates, *, seed: int, arm: str, dialogues: int | None = None
 ) -> Traffic:
     """Play the dialogues. What users ask and every throw of their dice depend on the seed and arm, not on the model."""
     rephraser = Rephraser(rows)

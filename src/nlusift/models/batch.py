@@ -15,14 +15,14 @@ from nlusift.models.encoding import Encoded
 
 @dataclass
 class Batch:
-    ids: Tensor  # [pieces]
+    ids: Tensor  # [subwords]
     widths: list[int]  # [windows]
     owners: Tensor  # [windows]: the utterance of each
     size: int
-    anchors: Tensor | None  # [tokens]: the piece that carries each token's tag
+    anchors: Tensor | None  # [tokens]: the subword that carries each token's tag
     token_counts: list[int]  # [size]
     suffix: int = 0
-    """How many pieces at the end of each window stand for no text. `anchors` does not count them."""
+    """How many subwords at the end of each window stand for no text. `anchors` does not count them."""
     intents: Tensor | None = None  # [size]
     domains: Tensor | None = None  # [size]
     tags: Tensor | None = None  # [tokens]
@@ -43,7 +43,7 @@ class Batch:
 
     def to(self, device: torch.device) -> Self:
         tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
-        return replace(self, **{name: sent(value, device) for name, value in tensors.items()})  # type: ignore[arg-type]
+        return replace(self, **{name: to_device(value, device) for name, value in tensors.items()})  # type: ignore[arg-type]
 
     def by_utterance(self, values: Tensor) -> Tensor:
         """Average each utterance's windows: [windows, n] -> [size, n]."""
@@ -57,7 +57,7 @@ def longs(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, dtype=np.int64))
 
 
-def sent(indices: Tensor, device: torch.device) -> Tensor:
+def to_device(indices: Tensor, device: torch.device) -> Tensor:
     """Indices are worked out on the CPU, and handed to a GPU without waiting for what it has in hand."""
     return indices.to(device, non_blocking=indices.is_cpu)
 
@@ -70,14 +70,14 @@ def by_width(rows: Sequence[Encoded], order: Iterable[int]) -> list[list[int]]:
     return list(groups.values())
 
 
-def inference_batches(rows: Sequence[Encoded], pieces: int, *, one_width: bool = True) -> Iterator[list[int]]:
-    """Batches of about `pieces` pieces. Unless they must be of one width, groups too small to fill one are joined."""
+def inference_batches(rows: Sequence[Encoded], subwords: int, *, one_width: bool = True) -> Iterator[list[int]]:
+    """Batches of about so many subwords. Unless they must be of one width, groups too small to fill one are joined."""
     groups: list[list[int]] = []
     for group in sorted(by_width(rows, range(len(rows))), key=lambda group: len(rows[group[0]].ids)):
-        if not one_width and groups and (len(groups[-1]) + len(group)) * len(rows[group[0]].ids) <= pieces:
+        if not one_width and groups and (len(groups[-1]) + len(group)) * len(rows[group[0]].ids) <= subwords:
             groups[-1] += group
         else:
             groups.append(group)
     for group in groups:
-        size = max(1, pieces // len(rows[group[-1]].ids))
+        size = max(1, subwords // len(rows[group[-1]].ids))
         yield from (group[start : start + size] for start in range(0, len(group), size))

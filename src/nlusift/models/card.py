@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from nlusift.data.record import Stored
 from nlusift.models.labels import Labels
+from nlusift.stored import Stored
 
 
 class Card(Stored):

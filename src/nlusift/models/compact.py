@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 
-class CompactTable(nn.Embedding):
+class CompactEmbedding(nn.Embedding):
     """Some rows of a table, under their ids in the whole."""
 
     places: Tensor

@@ -1,4 +1,4 @@
-"""A text as a network's input pieces, and the way back from pieces to tokens."""
+"""A text as a network's input subwords, and the way back from subwords to tokens."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ from typing import Self
 from nlusift.data.words import Span, token_spans
 
 NOWHERE: Span = (0, 0)
-"""The offsets of a piece that stands for no text, such as [CLS]."""
+"""The offsets of a subword that stands for no text, such as [CLS]."""
 
 
 @dataclass
 class Encoded:
-    """One or more windows of `width` pieces each, end to end."""
+    """One or more windows of `width` subwords each, end to end."""
 
     text: str
     ids: Sequence[int]
@@ -24,7 +24,7 @@ class Encoded:
     def windowed(
         cls, text: str, ids: Sequence[int], offsets: Sequence[Span], limit: int, frame: tuple[int, int] = (0, 0)
     ) -> Self:
-        """Cut what is longer than `limit` into windows, each within the `frame` of special pieces at either end."""
+        """Cut what is longer than `limit` into windows, each within the `frame` of special subwords at either end."""
         if len(ids) <= limit:
             return cls(text, ids, offsets, len(ids))
         first, last = frame[0], len(ids) - frame[1]
@@ -39,18 +39,18 @@ class Encoded:
         return token_spans(self.text)
 
     @cached_property
-    def pieces(self) -> list[list[int]]:
-        """For each token, the positions of the pieces that overlap it."""
+    def subwords(self) -> list[list[int]]:
+        """For each token, the positions of the subwords that overlap it."""
         if self.offsets == self.spans:
             return [[position] for position in range(len(self.spans))]
         token_at = {char: token for token, span in enumerate(self.spans) for char in range(*span)}
-        pieces: list[list[int]] = [[] for _ in self.spans]
+        subwords: list[list[int]] = [[] for _ in self.spans]
         for position, offsets in enumerate(self.offsets):
             for token in {token_at[char] for char in range(*offsets) if char in token_at}:
-                pieces[token].append(position)
-        return pieces
+                subwords[token].append(position)
+        return subwords
 
     @cached_property
     def anchors(self) -> list[int]:
-        """For each token, the piece that carries its tag: its first, or the text's first if the tokenizer drops it."""
-        return [pieces[0] if pieces else 0 for pieces in self.pieces]
+        """The subword that carries each token's tag: its first, or the text's first if the tokenizer drops it."""
+        return [subwords[0] if subwords else 0 for subwords in self.subwords]

@@ -12,7 +12,7 @@ from transformers import AutoModel
 from nlusift.data.tags import OUTSIDE
 from nlusift.data.utterance import Utterance
 from nlusift.models import unpadded
-from nlusift.models.batch import Batch, longs, sent
+from nlusift.models.batch import Batch, longs, to_device
 from nlusift.models.card import Card
 from nlusift.models.dropout import Dropout
 from nlusift.models.labels import Labels
@@ -50,10 +50,10 @@ class RoutedHeads(nn.Module):
         if not len(states):
             return logits
         order = routes.argsort(stable=True)
-        parts = states.index_select(0, sent(order, states.device)).split(routes.bincount().tolist())
+        parts = states.index_select(0, to_device(order, states.device)).split(routes.bincount().tolist())
         answers = [head(part).flatten() for head, part in zip(self.heads, parts, strict=False) if len(part)]
         rows, columns = self.own[routes[order]].nonzero(as_tuple=True)
-        cells = sent(order[rows], states.device), sent(columns, states.device)
+        cells = to_device(order[rows], states.device), to_device(columns, states.device)
         return logits.index_put_(cells, torch.cat(answers).float())
 
 
@@ -61,7 +61,7 @@ class IcNer(Transformer):
     def __init__(self, settings: IcNerSettings, labels: Labels, folder: Path) -> None:
         super().__init__(labels, load_weights(AutoModel, folder)[0], folder, settings.max_length)
         self.head_lr = settings.head_lr
-        size = self.stock.config.hidden_size
+        size = self.hf_model.config.hidden_size
         domains = list(labels.domains.values()) or [labels]  # a corpus without domains is one domain
         self.heads = nn.ModuleDict(
             {"intents": RoutedHeads(settings, size, labels.intents, [d.intents for d in domains])}
@@ -92,10 +92,10 @@ class IcNer(Transformer):
 
     def forward(self, embedded: Tensor, batch: Batch) -> Logits:
         if self.needs_one_width:
-            grid = self.stock(inputs_embeds=embedded.view(len(batch.widths), batch.widths[0], -1)).last_hidden_state
+            grid = self.hf_model(inputs_embeds=embedded.view(len(batch.widths), batch.widths[0], -1)).last_hidden_state
             first, states = grid[:, 0], grid.flatten(0, 1)
         else:
-            first, states = unpadded.encode(self.stock, embedded, batch, first_only=batch.anchors is None)
+            first, states = unpadded.encode(self.hf_model, embedded, batch, first_only=batch.anchors is None)
         first = batch.by_utterance(first)
         domains, routes = None, torch.zeros(batch.size, dtype=torch.long)
         if self.labels.domains:
@@ -106,4 +106,4 @@ class IcNer(Transformer):
         if batch.anchors is not None:
             token_routes = routes.repeat_interleave(longs(batch.token_counts))
             tags = self.heads["tags"](states[batch.anchors], token_routes)
-        return Logits(self.heads["intents"](first, routes), tags, domains)
+        return Logits(self.heads["intents"](first, routes), first, tags, domains)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from nlusift.data.tags import slots_of
 from nlusift.data.utterance import Target, Utterance
@@ -26,6 +27,7 @@ _TEXTS_AT_ONCE = 20_000
 
 class Logits(NamedTuple):
     intents: Tensor  # [utterances, intents]
+    features: Tensor  # [utterances, size]: what the class head reads
     tags: Tensor | None = None  # [tokens, tags]
     domains: Tensor | None = None  # [utterances, domains]
 
@@ -43,14 +45,14 @@ class Network(nn.Module, ABC):
 
     @property
     @abstractmethod
-    def table(self) -> nn.Embedding: ...
+    def embeddings(self) -> nn.Embedding: ...
 
     @abstractmethod
     def encode(self, texts: Sequence[str]) -> list[Encoded]: ...
 
     @abstractmethod
     def forward(self, embedded: Tensor, batch: Batch) -> Logits:
-        """Logits from `embedded`, [pieces, size]. Tags are computed only for a batch with anchors."""
+        """Logits from `embedded`, [subwords, size]. Tags are computed only for a batch with anchors."""
 
     @abstractmethod
     def padding(self) -> Tensor:
@@ -73,11 +75,11 @@ class Network(nn.Module, ABC):
 
     @property
     def device(self) -> torch.device:
-        return self.table.weight.device
+        return self.embeddings.weight.device
 
     @property
-    def batch_pieces(self) -> int:
-        """How many pieces to take at once when nothing is learnt."""
+    def batch_subwords(self) -> int:
+        """How many subwords to take at once when nothing is learnt."""
         return 2048 if self.device.type == "cpu" else 16384
 
     @property
@@ -94,16 +96,22 @@ class Network(nn.Module, ABC):
 
     def class_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         def answer(rows: list[Encoded], batch: Batch) -> list[NDArray[np.float32]]:
-            return list(self.class_logits(self.table(batch.ids), batch).softmax(dim=1).cpu().numpy())
+            return list(self.class_logits(self.embeddings(batch.ids), batch).softmax(dim=1).cpu().numpy())
 
         return np.array(self._ask(texts, answer, tagged=False), dtype=np.float32).reshape(-1, len(self.classes))
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        def answer(rows: list[Encoded], batch: Batch) -> list[NDArray[np.float32]]:
+            return list(normalize(self.forward(self.embeddings(batch.ids), batch).features).cpu().numpy())
+
+        return np.array(self._ask(texts or [""], answer, tagged=False), dtype=np.float32)[: len(texts)]
 
     def predict(self, texts: Sequence[str]) -> list[Utterance]:
         decode = TagDecoder(self.labels.tags)
         domain_names = list(self.labels.domains)
 
         def answer(rows: list[Encoded], batch: Batch) -> list[Utterance]:
-            logits = self.forward(self.table(batch.ids), batch)
+            logits = self.forward(self.embeddings(batch.ids), batch)
             confidence, intents = logits.intents.softmax(dim=1).max(dim=1)
             domains: Sequence[str | None] = [None] * len(rows)
             if logits.domains is not None:
@@ -132,7 +140,7 @@ class Network(nn.Module, ABC):
         with progress_bar(len(distinct), "predict", "row") as bar:
             for start in range(0, len(distinct), _TEXTS_AT_ONCE):
                 encoded = self.encode(distinct[start : start + _TEXTS_AT_ONCE])
-                for indices in inference_batches(encoded, self.batch_pieces):
+                for indices in inference_batches(encoded, self.batch_subwords):
                     rows = [encoded[index] for index in indices]
                     results = answer(rows, Batch.pack(rows, tagged=tagged).to(self.device))
                     answers.update(zip((row.text for row in rows), results, strict=True))

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from nlusift.models.batch import sent
+from nlusift.models.batch import to_device
 
-_PIECES_A_GRID = 400
+_SUBWORDS_A_GRID = 400
 
 
 class PackedAttention:
@@ -14,16 +14,16 @@ class PackedAttention:
 
     def __init__(self, widths: Tensor, heads: int, device: torch.device) -> None:
         several = device.type == "cpu" and widths.min() < widths.max()
-        parts = widths.chunk(int(widths.sum()) // _PIECES_A_GRID + 1 if several else 1)
+        parts = widths.chunk(int(widths.sum()) // _SUBWORDS_A_GRID + 1 if several else 1)
         self.grids = [_Grid(part, heads, device) for part in parts]
 
     def __call__(self, query: Tensor, key: Tensor, value: Tensor, dropout: nn.Dropout) -> Tensor:
-        """Each is [pieces, size], but for a `query` of one row a window."""
+        """Each is [subwords, size], but for a `query` of one row a window."""
         if len(self.grids) == 1:
             return self.grids[0].attend(query, key, value, dropout)
-        pieces = [len(grid.places) for grid in self.grids]
-        asking = pieces if len(query) == len(key) else [len(grid.real) for grid in self.grids]
-        parts = zip(self.grids, query.split(asking), key.split(pieces), value.split(pieces), strict=True)
+        subwords = [len(grid.places) for grid in self.grids]
+        asking = subwords if len(query) == len(key) else [len(grid.real) for grid in self.grids]
+        parts = zip(self.grids, query.split(asking), key.split(subwords), value.split(subwords), strict=True)
         return torch.cat([grid.attend(query, key, value, dropout) for grid, query, key, value in parts])
 
 
@@ -31,8 +31,8 @@ class _Grid:
     def __init__(self, widths: Tensor, heads: int, device: torch.device) -> None:
         self.heads = heads
         real = torch.arange(int(widths.max())) < widths[:, None]
-        self.real = sent(real, device)  # [windows, widest]
-        self.places = sent(real.flatten().nonzero().squeeze(1), device)  # [pieces]: each piece's cell
+        self.real = to_device(real, device)  # [windows, widest]
+        self.places = to_device(real.flatten().nonzero().squeeze(1), device)  # [subwords]: each subword's cell
         self.ragged = len(self.places) < self.real.numel()
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, dropout: nn.Dropout) -> Tensor:

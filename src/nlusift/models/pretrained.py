@@ -55,29 +55,31 @@ def load_weights(auto_class: Any, folder: Path, **config: Any) -> tuple[Any, set
     return model, set(report["missing_keys"])
 
 
-class PieceTokenizer:
-    """An encoder's own tokenizer, keeping each piece's place in the text."""
+class SubwordTokenizer:
+    """An encoder's own tokenizer, keeping each subword's place in the text."""
 
     def __init__(self, folder: Path, config: Any, max_length: int) -> None:
         try:
-            self.stock = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            usable = len(self.stock) > len(self.stock.all_special_ids)
+            self.hf_tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            usable = len(self.hf_tokenizer) > len(self.hf_tokenizer.all_special_ids)
         except (OSError, ValueError):
             usable = False
         if not usable:
             raise UserError(f"{folder} holds no tokenizer. Save it there with tokenizer.save_pretrained().")
         # RoBERTa's kind spends two of its positions on nothing.
-        self.limit = min(max_length, self.stock.model_max_length, getattr(config, "max_position_embeddings", 514) - 2)
-        special = self.stock("a", return_special_tokens_mask=True)["special_tokens_mask"]
+        self.limit = min(
+            max_length, self.hf_tokenizer.model_max_length, getattr(config, "max_position_embeddings", 514) - 2
+        )
+        special = self.hf_tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
         self.frame = (special.index(0), special[::-1].index(0))
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        backend = self.stock.backend_tokenizer
+        backend = self.hf_tokenizer.backend_tokenizer
         backend.no_padding()
         backend.no_truncation()
         return [
             Encoded.windowed(
-                text, row.ids or [self.stock.unk_token_id], row.offsets or [NOWHERE], self.limit, self.frame
+                text, row.ids or [self.hf_tokenizer.unk_token_id], row.offsets or [NOWHERE], self.limit, self.frame
             )
             for text, row in zip(texts, backend.encode_batch(list(texts)), strict=True)
         ]

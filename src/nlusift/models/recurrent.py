@@ -22,7 +22,7 @@ from nlusift.models.encoding import NOWHERE, Encoded
 from nlusift.models.labels import Labels
 from nlusift.models.network import Logits, Network
 from nlusift.models.settings import RecurrentSettings
-from nlusift.models.spelling import UNKNOWN, WordTable
+from nlusift.models.spelling import UNKNOWN, WordEmbedding
 
 Groups = Sequence[Sequence[str]]
 
@@ -67,7 +67,7 @@ class Recurrent(Network, ABC):
         self.rows = {word: row for row, word in enumerate(vocabulary, start=UNKNOWN + 1)}
         self.shared = shared
         self.rows |= {word: row for row, group in enumerate(shared, start=len(vocabulary) + 1) for word in group}
-        self.embedding = WordTable(1 + len(vocabulary) + len(shared), settings.embedding_size)
+        self.embedding = WordEmbedding(1 + len(vocabulary) + len(shared), settings.embedding_size)
         self.lstm = nn.LSTM(settings.embedding_size, settings.hidden_size, batch_first=True, bidirectional=True)
         self.dropout = Dropout(settings.dropout)
         self.add_heads(2 * settings.hidden_size)
@@ -93,14 +93,14 @@ class Recurrent(Network, ABC):
             return json.loads((folder / name).read_bytes()) if (folder / name).exists() else ()
 
         network = cls(settings, Card.read(folder).labels, read(_VOCABULARY_FILE), read(_SHARED_FILE))
-        network.table.lexicon = read(_LEXICON_FILE)
+        network.embeddings.lexicon = read(_LEXICON_FILE)
         network.load_state_dict(load_file(folder / _WEIGHTS_FILE))
         return network
 
     def save(self, folder: Path) -> None:
         # Copies, because cuDNN keeps an LSTM's weights in one buffer, which safetensors refuses.
         save_file({name: value.cpu().clone() for name, value in self.state_dict().items()}, folder / _WEIGHTS_FILE)
-        words = {_VOCABULARY_FILE: self.vocabulary, _SHARED_FILE: self.shared, _LEXICON_FILE: self.table.lexicon}
+        words = {_VOCABULARY_FILE: self.vocabulary, _SHARED_FILE: self.shared, _LEXICON_FILE: self.embeddings.lexicon}
         for name, content in words.items():
             (folder / name).write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
 
@@ -116,14 +116,14 @@ class Recurrent(Network, ABC):
         return copy
 
     @property
-    def table(self) -> WordTable:
+    def embeddings(self) -> WordEmbedding:
         return self.embedding
 
     def padding(self) -> Tensor:
         return torch.zeros_like(self.embedding.weight[0])
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        id_of = functools.cache(lambda token: self.table.id_of(vocabulary_form(token), self.rows))
+        id_of = functools.cache(lambda token: self.embeddings.id_of(vocabulary_form(token), self.rows))
         encoded = []
         for text in texts:
             spans = token_spans(text) or [NOWHERE]
@@ -141,7 +141,10 @@ class Recurrent(Network, ABC):
         intents, tags = self.heads(
             states, summary, None if batch.anchors is None else states[:, : width - batch.suffix]
         )
-        return Logits(batch.by_utterance(intents), None if tags is None else tags.flatten(0, 1)[batch.anchors])
+        features = batch.by_utterance(states.mean(dim=1))
+        return Logits(
+            batch.by_utterance(intents), features, None if tags is None else tags.flatten(0, 1)[batch.anchors]
+        )
 
     def _around_cudnn(self) -> AbstractContextManager[Any]:
         """Autocast would have it train in fp16. In eval mode it rounds to TF32, and refuses attribution's gradients."""

@@ -24,7 +24,7 @@ class RuntimeSettings(Settings):
     progress: bool = True
 
 
-class Schedule(Settings):
+class TrainingConfig(Settings):
     epochs: PositiveInt | None = None
     """Passes over the training rows. By default, as many as make the steps below, within the two bounds."""
     steps: NonNegativeInt = 0
@@ -44,16 +44,16 @@ class Schedule(Settings):
         steps = self.steps + self.steps_per_intent * intents
         return self.epochs or min(max(math.ceil(steps / batches), self.min_epochs), self.max_epochs)
 
-    def shortened(self, share: float) -> "Schedule":
-        values = self.model_dump(include=set(Schedule.model_fields))
+    def shortened(self, share: float) -> "TrainingConfig":
+        values = self.model_dump(include=set(TrainingConfig.model_fields))
         lengths = ("epochs", "steps", "steps_per_intent", "min_epochs", "max_epochs")
-        return Schedule(**values | {name: math.ceil(share * values[name]) for name in lengths if values[name]})
+        return TrainingConfig(**values | {name: math.ceil(share * values[name]) for name in lengths if values[name]})
 
 
-class ModelSettings(Schedule, ABC):
+class ModelSettings(TrainingConfig, ABC):
     name: str
     max_length: Annotated[int, Field(ge=8)] = 128
-    """Longer texts are read in windows of this many pieces, whose class logits are averaged."""
+    """Longer texts are read in windows of this many subwords, whose class logits are averaged."""
 
     @property
     def label(self) -> str:

@@ -14,7 +14,7 @@ _UNLIKE, _ALIKE = 0.8, 0.95
 _LEVELS = 10
 
 
-class WordTable(nn.Embedding):
+class WordEmbedding(nn.Embedding):
     """Word vectors. With a lexicon, an id past the last row is a row blended with the unknown word's, by its doubt."""
 
     lexicon: Sequence[str] = ()

@@ -1,6 +1,6 @@
 """A BERT-style encoder's forward pass over packed utterances, on the stock model's own weights.
 
-The linear layers, which are nearly all the work, see real pieces only. Attention alone regroups them by window.
+The linear layers, which are nearly all the work, see real subwords only. Attention alone regroups them by window.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nlusift.models.batch import Batch, longs, sent
+from nlusift.models.batch import Batch, longs, to_device
 from nlusift.models.packed_attention import PackedAttention
 
 _ROBERTA_KIND = ("roberta", "xlm-roberta", "camembert")
@@ -34,15 +34,15 @@ def supports(encoder: Any) -> bool:
 
 
 def encode(encoder: Any, embedded: Tensor, batch: Batch, *, first_only: bool) -> tuple[Tensor, Tensor]:
-    """The last layer's states of each window's first piece, [windows, size], and of all pieces, [pieces, size].
+    """The last layer's states of each window's first subword, [windows, size], and of all subwords, [subwords, size].
 
-    With `first_only` the last layer computes the first pieces alone, and both results are those.
+    With `first_only` the last layer computes the first subwords alone, and both results are those.
     """
     widths = longs(batch.widths)
     starts = widths.cumsum(0) - widths
     positions = torch.arange(len(embedded)) - starts.repeat_interleave(widths)
     positions += encoder.config.pad_token_id + 1 if encoder.config.model_type in _ROBERTA_KIND else 0
-    starts, positions = sent(starts, embedded.device), sent(positions, embedded.device)
+    starts, positions = to_device(starts, embedded.device), to_device(positions, embedded.device)
     attend = PackedAttention(widths, encoder.config.num_attention_heads, embedded.device)
     states = encoder.embeddings(input_ids=None, inputs_embeds=embedded[None], position_ids=positions[None])[0]
     layers = _layers(encoder)
@@ -54,7 +54,7 @@ def encode(encoder: Any, embedded: Tensor, batch: Batch, *, first_only: bool) ->
 
 
 def classify(model: Any, first: Tensor) -> Tensor:
-    """A stock sequence classifier's head, on the states of the first pieces."""
+    """A stock sequence classifier's head, on the states of the first subwords."""
     if model.config.model_type == "distilbert":
         logits: Tensor = model.classifier(model.dropout(model.pre_classifier(first).relu()))
     elif model.config.model_type == "bert":

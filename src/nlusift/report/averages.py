@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 from ruamel.yaml import YAML
 
-from nlusift.data.resources import EXPERIMENTS
+from nlusift.config.resources import EXPERIMENTS
 from nlusift.report.document import Line, Table
 from nlusift.report.groups import BASELINE, Group, control_of
 from nlusift.report.statistics import Sample, mean_sample, paired

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nlusift.data.formats import read_csv
-from nlusift.data.predictions import prediction_files, read_beside_gold
-from nlusift.data.record import VOCABULARY_FILE, Record
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import is_word, token_spans, vocabulary_form
 from nlusift.errors import UserError
 from nlusift.metrics.counts import count_rows
+from nlusift.metrics.predictions import prediction_files, read_beside_gold
 from nlusift.report.document import Document, Line, Table
 from nlusift.report.runs import job_name
+from nlusift.runs.record import VOCABULARY_FILE, Record
 from nlusift.settings import suggest
 
 _LISTED_WORDS = 30

@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nlusift.data.record import Cell
 from nlusift.report.runs import Run
+from nlusift.runs.record import Cell
 from nlusift.settings import flatten
 
 BASELINE = "none"

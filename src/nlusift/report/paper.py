@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 from ruamel.yaml import YAML
 
-from nlusift.data.resources import EXPERIMENTS
+from nlusift.config.resources import EXPERIMENTS
 from nlusift.report.groups import BASELINE, Group
 from nlusift.settings import Settings
 

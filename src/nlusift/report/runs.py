@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.record import COUNTS_FILE, Cell, Record, Sweep
 from nlusift.errors import UserError
 from nlusift.report.statistics import Sample, influence
+from nlusift.runs.record import COUNTS_FILE, Cell, Record, Sweep
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ import polars as pl
 from rich.console import Group as Stack
 from rich.text import Text
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.data.formats import write_csv
-from nlusift.data.record import COUNTS_FILE
 from nlusift.report import brief
 from nlusift.report.averages import average_tables
 from nlusift.report.charts import Chart, charts
@@ -25,6 +24,7 @@ from nlusift.report.summary import summarise
 from nlusift.report.sweep_page import write_sweep_page
 from nlusift.report.tables import gather, headline, score_tables, verdict_tables
 from nlusift.report.verdicts import Verdict, judge
+from nlusift.runs.record import COUNTS_FILE
 
 
 @dataclass(frozen=True)

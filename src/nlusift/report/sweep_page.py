@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.report.charts import Chart
 from nlusift.report.document import WRITTEN_BY, Document
 from nlusift.report.tables import gather

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from nlusift.data.attributed import Attributed
-from nlusift.data.predictor import Predictor
+from nlusift.attribution.attributed import Attributed
+from nlusift.attribution.word_scores import WordScores
 from nlusift.data.utterance import Target
-from nlusift.data.word_scores import WordScores
+from nlusift.models.protocol import Model
 
 
 @dataclass(frozen=True)
@@ -17,4 +17,4 @@ class Evidence:
     """The word scores, all above zero."""
     attributed: Sequence[Attributed] = ()
     """The validation rows behind the scores, where they are at hand."""
-    model: Predictor | None = None
+    model: Model | None = None

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nlusift.data.attributed import Attributed
+from nlusift.attribution.attributed import Attributed
+from nlusift.attribution.word_scores import word_scores
 from nlusift.data.utterance import Utterance
-from nlusift.data.word_scores import word_scores
 from nlusift.selection.evidence import Evidence
 
 ERRORS_A_PICK = 3

@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nlusift.data.attributed import Attributed
-from nlusift.data.predictor import Predictor
+from nlusift.attribution.attributed import Attributed
+from nlusift.attribution.word_scores import word_scores
 from nlusift.data.utterance import MODEL_LABELLED, Target, Utterance
-from nlusift.data.word_scores import word_scores
+from nlusift.models.protocol import Model
 from nlusift.selection.candidates import Candidates, Mask, Spill, chain_equals
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.reasons import with_reasons
@@ -55,7 +55,7 @@ def select_rows(
     seed: int,
     target: Target,
     attributed: Sequence[Attributed] | None,
-    model: Predictor | None,
+    model: Model | None,
 ) -> list[Pick]:
     """Pick as the paper does, duplicates and all. Strategies that go by words pick only rows that score above zero."""
     evidence = Evidence(target, word_scores(attributed or ()), attributed or (), model)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import torch
 
 from nlusift.models.batch import Batch
-from nlusift.models.module import Recipe
 from nlusift.models.recurrent import Recurrent
-from nlusift.models.settings import Schedule
+from nlusift.models.settings import TrainingConfig
 from nlusift.sparsity.settings import Phase2, SparseEmbSettings
 from nlusift.sparsity.solvers import GroupDualAveraging, ThresholdedAdam, group_lasso
 from nlusift.sparsity.task import Task
+from nlusift.training.module import Recipe
 
 _TAUS = [step / 10_000 for step in range(11)]
 
@@ -33,7 +33,7 @@ class Trial:
 def trial(task: Task, settings: SparseEmbSettings, lam: float) -> Trial:
     words = task.network.vocabulary
     network = _fine_tune(task, settings.phase2, lam, settings.tau or 0.0)
-    table = network.table.weight.detach()
+    table = network.embeddings.weight.detach()
     peaks = table[-len(words) :].abs().amax(dim=1)
     allowed = math.floor(round((1 - settings.prune_share) * len(words), 6))
     left = {tau: int((peaks > tau).sum()) for tau in (_TAUS if settings.tau is None else [settings.tau])}
@@ -50,7 +50,7 @@ def _fine_tune(task: Task, settings: Phase2, lam: float, tau: float) -> Recurren
     def build() -> Recurrent:
         # No token holds a space, so no text can name a pseudo-word.
         network = task.network.with_vocabulary([*words, *(f"pseudo-word {i}" for i in range(len(words)))])
-        network.requires_grad_(settings.moves == "all").table.requires_grad_(True)
+        network.requires_grad_(settings.moves == "all").embeddings.requires_grad_(True)
         return network
 
     def add_suffix(batch: Batch) -> Batch:
@@ -64,11 +64,11 @@ def _fine_tune(task: Task, settings: Phase2, lam: float, tau: float) -> Recurren
     if settings.solver == "smoothed":
         recipe = Recipe(
             optimiser=lambda network, schedule: ThresholdedAdam(network, schedule.lr, tau),
-            penalty=lambda network: lam * group_lasso(network.table.weight),
+            penalty=lambda network: lam * group_lasso(network.embeddings.weight),
         )
     else:
         recipe = Recipe(lambda network, schedule: GroupDualAveraging(network, schedule.lr, lam, settings.row_step))
-    schedule = Schedule(
+    schedule = TrainingConfig(
         steps=max(settings.steps, settings.epochs * len(task.train) // settings.batch_size),
         batch_size=settings.batch_size,
         lr=settings.lr,

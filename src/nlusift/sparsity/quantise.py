@@ -17,7 +17,7 @@ def quantised(network: Recurrent, counts: Mapping[str, int], size: int, shared: 
     This is k-means with outliers. Moving a word to the nearest centre costs √count × distance², and the words that
     would cost most stay where they are. One centre is the zero of an unknown word.
     """
-    vectors = network.table.weight.detach()[1:].cpu()
+    vectors = network.embeddings.weight.detach()[1:].cpu()
     weights = torch.tensor([counts[word] for word in network.vocabulary]).sqrt()
 
     def assign(centres: Tensor) -> tuple[Tensor, Tensor]:
@@ -38,5 +38,5 @@ def quantised(network: Recurrent, counts: Mapping[str, int], size: int, shared: 
         places[place].append(word)
     used = [place for place, group in places.items() if place > _DROPPED and group]
     copy = network.with_vocabulary(places[_OWN], [places[place] for place in used])
-    copy.table.weight.detach()[1 + len(places[_OWN]) :] = centres[used]
+    copy.embeddings.weight.detach()[1 + len(places[_OWN]) :] = centres[used]
     return copy

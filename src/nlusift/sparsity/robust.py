@@ -2,8 +2,8 @@
 
 import math
 
+from nlusift.augment.rewriting import Rewriter
 from nlusift.models.recurrent import Recurrent
-from nlusift.sparsity.rewriting import Rewriter
 from nlusift.sparsity.settings import RobustSettings
 from nlusift.sparsity.task import Sparsified, Task
 
@@ -19,7 +19,7 @@ def make_robust(task: Task, settings: RobustSettings) -> Sparsified:
         network = task.network.with_vocabulary(task.network.vocabulary)
         network.dropout.p = min(settings.dropout, model.dropout)
         if settings.near_words:
-            network.table.lexicon = [word for word, count in task.counts.most_common() if count > 1]
+            network.embeddings.lexicon = [word for word, count in task.counts.most_common() if count > 1]
         return network
 
     inputs = {"dropout": settings.dropout, "near_words": settings.near_words}

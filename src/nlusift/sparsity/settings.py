@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from nlusift.augment.rewriting import Rewriting
 from nlusift.errors import UserError
 from nlusift.models.settings import ModelSettings, RecurrentSettings
 from nlusift.settings import Settings, Share
@@ -105,25 +106,6 @@ class CompressSettings(SparsitySettings):
         from nlusift.sparsity.compress import compress
 
         return compress(task, self)
-
-
-class Rewriting(Settings):
-    """The chance of each change to a training row."""
-
-    blank: Share
-    """That a word is blanked."""
-    blank_rare: Share
-    """That a word which training holds only once is, besides."""
-    misread: Share
-    """That a random word stands in place of a blank."""
-    swap: Share
-    """That a slot takes another row's value of its type."""
-    insert: Share
-    """That a blank or a word is put before a word or a value."""
-    delete: Share
-    """That a word outside the slots is left out."""
-    move: Share
-    """That one phrase of the row moves."""
 
 
 class RobustSettings(SparsitySettings):

@@ -23,12 +23,12 @@ class ThresholdedAdam(torch.optim.Adam):
 
     def __init__(self, network: Network, lr: float, tau: float) -> None:
         super().__init__([p for p in network.parameters() if p.requires_grad], lr, fused=True)
-        self.table, self.tau = network.table, tau
+        self.embeddings, self.tau = network.embeddings, tau
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = super().step(closure)
         if self.tau:
-            self.table.weight.data = nn.functional.hardshrink(self.table.weight.data, self.tau)
+            self.embeddings.weight.data = nn.functional.hardshrink(self.embeddings.weight.data, self.tau)
         return loss
 
 
@@ -40,9 +40,9 @@ class GroupDualAveraging(torch.optim.Adam):
     """
 
     def __init__(self, network: Network, lr: float, lam: float, row_step: float) -> None:
-        self.table, self.lam, self.row_step = network.table, lam, row_step
-        self.table.sparse = True
-        weight = self.table.weight
+        self.embeddings, self.lam, self.row_step = network.embeddings, lam, row_step
+        self.embeddings.sparse = True
+        weight = self.embeddings.weight
         others = [p for p in network.parameters() if p.requires_grad and p is not weight]
         super().__init__([{"params": others}], lr, fused=True)
         self.steps = 0
@@ -54,7 +54,7 @@ class GroupDualAveraging(torch.optim.Adam):
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = super().step(closure)
-        weight = self.table.weight
+        weight = self.embeddings.weight
         assert weight.grad is not None
         gradient, weight.grad = weight.grad.coalesce(), None
         rows, values = gradient.indices()[0], gradient.values()

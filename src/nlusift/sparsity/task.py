@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from nlusift.data.utterance import Utterance
-from nlusift.models.module import Recipe
 from nlusift.models.recurrent import Recurrent, word_counts
-from nlusift.models.settings import Schedule
+from nlusift.models.settings import TrainingConfig
+from nlusift.training.module import Recipe
 
 
 class Fit(Protocol):
@@ -21,7 +21,7 @@ class Fit(Protocol):
         inputs: Mapping[str, Any],
         build: Callable[[], Recurrent],
         train: Sequence[Utterance],
-        schedule: Schedule,
+        schedule: TrainingConfig,
         recipe: Recipe | None = None,
     ) -> Recurrent:
         """`name` and `inputs` must settle all that `build` and `recipe` do, given the task."""

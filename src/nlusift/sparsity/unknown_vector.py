@@ -5,15 +5,15 @@ from dataclasses import replace
 import torch
 
 from nlusift.models.batch import Batch
-from nlusift.models.module import Recipe
 from nlusift.models.spelling import UNKNOWN
 from nlusift.sparsity.settings import UnknownVectorSettings
 from nlusift.sparsity.task import Sparsified, Task
+from nlusift.training.module import Recipe
 
 
 def train_unknown_vector(task: Task, settings: UnknownVectorSettings) -> Sparsified:
     model = task.network.settings
-    chances = torch.zeros(task.network.table.num_embeddings, device=task.network.device)
+    chances = torch.zeros(task.network.embeddings.num_embeddings, device=task.network.device)
     chances[[task.network.rows[word] for word, count in task.counts.items() if count == 1]] = settings.rate
 
     def forget(batch: Batch) -> Batch:

@@ -10,7 +10,7 @@ from nlusift.sparsity.task import Sparsified
 def ranked_vocabulary(counts: Mapping[str, int], result: Sparsified) -> pl.DataFrame:
     """Every training word, the useful ones first, by its norm after phase 2 or else in the model itself."""
     network = result.network
-    lengths = network.table.weight.norm(dim=1).tolist()
+    lengths = network.embeddings.weight.norm(dim=1).tolist()
     norms = result.norms or {word: lengths[row] for word, row in network.rows.items()}
     useful = counts.keys() if result.useful is None else set(result.useful)
     rows = [(word, round(norms.get(word, 0.0), 6), count, word in useful) for word, count in counts.items()]

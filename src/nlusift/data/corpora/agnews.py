@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.data.corpora import sources
 from nlusift.data.corpus import Corpus, DatasetSettings
 from nlusift.data.formats import hub

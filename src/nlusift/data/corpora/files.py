@@ -8,8 +8,9 @@ from dataclasses import replace
 from pydantic import Field
 
 from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.duplicates import dedup_key, drop_duplicates
 from nlusift.data.formats import Columns, Files, read_utterances
-from nlusift.data.splits import partition, unseen, wording
+from nlusift.data.splits import partition
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -41,7 +42,7 @@ class FilesSettings(DatasetSettings):
         pool = None
         if self.pool is not None:
             candidates = [row for row in read_utterances(self.pool, self.columns, labelled=False) if row.text.strip()]
-            pool = list(_with_domains_of(train, unseen(candidates, [train, *held.values()])))
+            pool = list(_with_domains_of(train, drop_duplicates(candidates, [train, *held.values()])))
             if len(pool) < len(candidates):
                 notes.append(
                     f"{len(candidates) - len(pool):,} of the pool's {len(candidates):,} rows were dropped as "
@@ -55,8 +56,8 @@ def _hold_out(
     train: Sequence[Utterance], size: int, part: str, held: Sequence[Utterance]
 ) -> tuple[list[Utterance], list[Utterance]]:
     """Take about `size` rows out, leaving every class in training, and no row on both sides of a boundary."""
-    taken = {wording(row.text) for row in held}
-    free = [row for row in train if wording(row.text) not in taken]
+    taken = {dedup_key(row.text) for row in held}
+    free = [row for row in train if dedup_key(row.text) not in taken]
     classes = len({(row.domain, row.intent) for row in free})
     _, out = partition(free, max(len(free) - size, classes), seed=len(held), duplicates_together=True)
     if not out:
@@ -86,6 +87,6 @@ def _with_domains_of(train: Sequence[Utterance], rows: Sequence[Utterance]) -> I
 def _overlaps(train: Sequence[Utterance], held: dict[str, list[Utterance]]) -> Iterator[str]:
     """The user's own splits are kept as given; say where they repeat each other."""
     for (one, rows), (other, repeats) in itertools.combinations({"train": train, **held}.items(), 2):
-        known = {wording(row.text) for row in rows}
-        if count := sum(wording(row.text) in known for row in repeats):
+        known = {dedup_key(row.text) for row in rows}
+        if count := sum(dedup_key(row.text) in known for row in repeats):
             yield f"{count:,} rows of dataset.{other} also occur in dataset.{one}."

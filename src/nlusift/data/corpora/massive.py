@@ -10,8 +10,8 @@ import regex
 
 from nlusift.data.corpora.sources import fetch
 from nlusift.data.corpus import TRAFFIC, TRAFFIC_NOTE, Corpus, DatasetSettings
+from nlusift.data.duplicates import drop_duplicates
 from nlusift.data.formats import read_utterances
-from nlusift.data.splits import unseen
 from nlusift.data.utterance import Slot, Utterance
 
 
@@ -60,9 +60,9 @@ def slurp_pool(
     recordings = defaultdict(list)
     for hypothesis in hypotheses:
         recordings[ids[hypothesis["file"]]].append(hypothesis)
-    choices = (recordings[str(row.extra["id"])] for row in unseen(spoken, [kept]))
+    choices = (recordings[str(row.extra["id"])] for row in drop_duplicates(spoken, [kept]))
     pool = [_utterance(choice[int(draw() * len(choice))]) for choice in choices if choice]
-    return unseen(pool, [kept]), kept
+    return drop_duplicates(pool, [kept]), kept
 
 
 def _utterance(hypothesis: Mapping[str, Any]) -> Utterance:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.data.formats.cells import BadQuotes, Cells
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.grid import HEAD_ROWS, header_index, roles_named, table_of

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from nlusift.data.atomic import atomic
+from nlusift.atomic import atomic
 from nlusift.data.formats import seq
 from nlusift.data.formats.base import Format, format_of, formats
 from nlusift.data.formats.columns import Columns

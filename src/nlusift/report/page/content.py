@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from nlusift.data.attributed import ATTRIBUTIONS_FILE, Attributed, read_attributions
+from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, Attributed, read_attributions
+from nlusift.attribution.word_scores import SCORES_FILE, WordScores, read_word_scores
 from nlusift.data.formats import read_csv, read_utterances
-from nlusift.data.predictions import prediction_files, read_beside_gold
-from nlusift.data.record import PICKS_FILE, VOCABULARY_FILE, Record
 from nlusift.data.utterance import Utterance
-from nlusift.data.word_scores import SCORES_FILE, WordScores, read_word_scores
 from nlusift.data.words import fold, token_spans
 from nlusift.metrics.counts import COUNT_COLUMNS, count
+from nlusift.metrics.predictions import prediction_files, read_beside_gold
+from nlusift.runs.record import PICKS_FILE, VOCABULARY_FILE, Record
 from nlusift.selection.reasons import reasons_of
 
 Rows = list[dict[str, Any]]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import jinja2
 
-from nlusift.data.atomic import atomic
-from nlusift.data.record import Record
+from nlusift.atomic import atomic
 from nlusift.report.page.content import content
+from nlusift.runs.record import Record
 
 _HERE = Path(__file__).parent
 

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import PositiveInt
 
-from nlusift.data.predictor import count_explainable
 from nlusift.data.words import words
+from nlusift.models.protocol import count_explainable
 from nlusift.selection.candidates import Candidates
 from nlusift.selection.settings import Ranking, SelectionSettings
 

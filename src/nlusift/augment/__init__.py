@@ -1,0 +1,1 @@
+"""Rewriting rows. It knows no model."""

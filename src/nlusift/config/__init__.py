@@ -1,0 +1,1 @@
+"""The one reader of `key=value`, and the configs that it chooses from."""

@@ -1,0 +1,1 @@
+"""The named tables: their sweeps, the published figures, verdicts and committed records."""
