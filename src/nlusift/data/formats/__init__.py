@@ -3,7 +3,7 @@
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.delimited import read_csv, write_csv
 from nlusift.data.formats.files import Files, expand
-from nlusift.data.formats.reading import read_utterances, scan_table, scan_utterances, take_utterances
+from nlusift.data.formats.reading import read_located, read_utterances, scan_table, scan_utterances, take_utterances
 from nlusift.data.formats.writing import check_writable, left_behind, write_utterances
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "expand",
     "left_behind",
     "read_csv",
+    "read_located",
     "read_utterances",
     "scan_table",
     "scan_utterances",

@@ -47,7 +47,7 @@ def parse_json(text: str, what: str) -> Any:
     try:
         return from_json(text)
     except ValueError as error:
-        raise ValueError(f"cannot read {what} as JSON ({error}). Mend it.") from None
+        raise ValueError(f"cannot read {what} as JSON ({error}). Fix it.") from None
 
 
 def word_spans(text: str) -> list[Span]:

@@ -28,6 +28,8 @@ class Format(ABC):
     name: str
     suffixes: tuple[str, ...] = ()
     unit = "line"
+    one_project = False
+    """Whether files that are read together are one data set, so that slots in any say that all were marked."""
 
     def claims(self, path: Path) -> bool:
         """Whether a path is of this format whatever its suffix says."""
@@ -44,6 +46,10 @@ class Format(ABC):
     def unread(self, path: Path) -> list[str]:
         """What a file holds besides utterances."""
         return []
+
+    def marks_slots(self, path: Path, columns: Columns) -> bool:
+        """Whether any row has slots, or says that it has none."""
+        return any(row.slots_marked for _, row in self.read(path, columns))
 
     def scan(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         """The `LABELS` of the rows that `read` gives, in batches."""

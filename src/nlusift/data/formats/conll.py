@@ -9,6 +9,7 @@ from typing import Any
 from nlusift.data.formats.annotations import aligned, check_tag, cut_at_slots, parse_json, tagged_slots
 from nlusift.data.formats.base import Format, Located, broken
 from nlusift.data.formats.columns import Columns
+from nlusift.data.formats.marks import with_fields
 from nlusift.data.formats.records import json_text, label_of
 from nlusift.data.formats.streams import lines, one_line
 from nlusift.data.tags import tags_of
@@ -32,7 +33,7 @@ class Conll(Format):
                 yield block[0][0], row
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
-        path.write_text("".join(map(_block, rows)), encoding="utf-8", newline="")
+        path.write_text("".join(map(_block, with_fields(rows, implied=True))), encoding="utf-8", newline="")
 
 
 FORMAT = Conll()
@@ -68,7 +69,8 @@ def _utterance(block: list[tuple[int, str]], path: Path) -> Utterance | None:
     if comments.get("slots", "").strip():
         comments["slots_comment"] = comments["slots"]
     intent, domain = (label_of(comments.get(name, "")) for name in ("intent", "domain"))
-    return Utterance(text, intent, domain, slots, {k: v for k, v in comments.items() if k not in _OURS} | fields)
+    extra = {name: value for name, value in comments.items() if name not in _OURS} | fields
+    return Utterance(text, intent, domain, slots, extra, no_slots=bool(tokens) and not slots)
 
 
 def _block(row: Utterance) -> str:

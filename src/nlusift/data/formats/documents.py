@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from nlusift.data.formats.base import Format, Located, broken
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.jsonl import json_fault
-from nlusift.data.formats.records import OUR_COLUMNS, columns_of, json_text, record_of, utterance_of
+from nlusift.data.formats.records import OUR_COLUMNS, columns_of, json_text, records_of, utterance_of
 from nlusift.data.formats.streams import document
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -53,7 +53,7 @@ class JsonDocument(Format):
         return [f'the section "{name}"' for name in besides if parts.get(name)]
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
-        listed = ",\n".join(json_text(record_of(row)) for row in rows)
+        listed = ",\n".join(map(json_text, records_of(rows)))
         path.write_text(f"[\n{listed}\n]\n", encoding="utf-8", newline="")
 
 
@@ -76,7 +76,7 @@ class _Snips(dict[str, Any]):
                 slots.append({"type": kind, "start": start, "end": end} | details)
             text += value
         others = {name: value for name, value in self.items() if name != "data"}
-        return utterance_of(others | {"text": text, "slots": slots}, OUR_COLUMNS)
+        return utterance_of(others | {"text": text, "slots": slots or None}, OUR_COLUMNS)
 
 
 def _load(path: Path) -> Any:

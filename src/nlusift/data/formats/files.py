@@ -14,6 +14,7 @@ from nlusift.data.formats import plain, seq
 from nlusift.data.formats.base import find_format
 from nlusift.data.formats.columns import listed
 from nlusift.data.formats.hub import FORMAT as HUB
+from nlusift.data.formats.outputs import OwnOutputs
 from nlusift.errors import UserError
 
 logger = logging.getLogger(__name__)
@@ -67,8 +68,14 @@ def _whole(path: Path) -> Path:
 
 
 def _data_among(paths: list[Path], name: str) -> list[Path]:
-    kinds = {path: find_format(path) for path in _walk(paths)}
+    outputs = OwnOutputs()
+    found = {path: path in outputs for path in _walk(paths, outputs)}
+    kinds = {path: find_format(path) for path, is_output in found.items() if not is_output}
     data = [path for path, kind in kinds.items() if kind and kind.holds_utterances(path)]
+    if own := [path.name for path, is_output in found.items() if is_output]:
+        if not data:
+            raise UserError(f"{name} holds only nlusift's own outputs: {listed(own)}. To read one, name the file.")
+        logger.info(f"{name}: nlusift's own outputs are passed over: {listed(own)}.")
     if not data:
         raise UserError(f"{name} holds no file of utterances in a known format. Name the files themselves.")
     # Beside other data, plain text is a README or a list of requirements.
@@ -78,14 +85,15 @@ def _data_among(paths: list[Path], name: str) -> list[Path]:
     return data
 
 
-def _walk(paths: list[Path]) -> Iterator[Path]:
+def _walk(paths: list[Path], outputs: OwnOutputs) -> Iterator[Path]:
     for path in paths:
         if path.name.startswith("~$"):  # Excel's lock on an open workbook
             continue
-        if not path.is_dir() or seq.FORMAT.claims(path):
+        if not path.is_dir() or seq.FORMAT.claims(path) or path in outputs:
             yield _whole(path)
         elif (path / "config.yml").is_file() and (path / "data").is_dir():
             # The rest of a Rasa project has utterances that are not for training: its tests and their results.
-            yield from _walk([path / "data"])
+            yield from _walk([path / "data"], outputs)
         else:
-            yield from _walk(sorted(child for child in path.iterdir() if not child.name.startswith((".", "__"))))
+            children = sorted(child for child in path.iterdir() if not child.name.startswith((".", "__")))
+            yield from _walk(children, outputs)

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from nlusift.data.formats.base import Located, broken, labels_frame
 from nlusift.data.formats.columns import Columns, Found
-from nlusift.data.formats.records import cell_text, columns_of, json_text, record_of, utterance_of
+from nlusift.data.formats.records import cell_text, columns_of, json_text, records_of, utterance_of
 from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, Block, blocks, suffix
 from nlusift.data.formats.table import NUMBER, Table, labels, positions_within, with_numbers
 from nlusift.data.utterance import Utterance
@@ -51,6 +51,10 @@ class JsonLines(Table):
             else:
                 yield labels_frame(_utterances(_lines(block), found, path))
 
+    def marks_slots(self, path: Path, columns: Columns) -> bool:
+        likely = ((block, found) for block, found in _found_blocks(path, columns) if f'"{found.slots}"' in block.text)
+        return any(row.slots_marked for block, found in likely for _, row in _utterances(_lines(block), found, path))
+
     def take(self, path: Path, columns: Columns, wanted: Collection[int]) -> Iterator[Located]:
         start = 0
         for block, found in _found_blocks(path, columns):
@@ -68,7 +72,7 @@ class JsonLines(Table):
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(json_text(record_of(row)) + "\n" for row in rows)
+            file.writelines(json_text(record) + "\n" for record in records_of(rows))
 
 
 FORMAT = JsonLines()
@@ -77,10 +81,10 @@ FORMAT = JsonLines()
 def json_fault(error: ValueError) -> tuple[int, str]:
     """The line and the cause of the JSON parser's complaint."""
     if not (match := re.fullmatch(r"(.*) at line (\d+) column (\d+)", str(error), re.DOTALL)):
-        return 1, f"not valid JSON ({error}). Mend it."
+        return 1, f"not valid JSON ({error}). Fix it."
     if "recursion" in match[1]:
         return int(match[2]), TOO_DEEP
-    return int(match[2]), f"not valid JSON ({match[1].replace('EOF', 'it ends')}, at column {match[3]}). Mend it."
+    return int(match[2]), f"not valid JSON ({match[1].replace('EOF', 'it ends')}, at column {match[3]}). Fix it."
 
 
 def _lines(block: Block) -> list[tuple[int, str]]:

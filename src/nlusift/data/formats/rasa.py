@@ -4,6 +4,7 @@ import collections
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,12 @@ from pydantic_core import from_json
 
 from nlusift.data.formats.base import Format, Located, broken
 from nlusift.data.formats.columns import Columns
+from nlusift.data.formats.marks import RAW_INTENT
 from nlusift.data.formats.rasa_markup import marked_up, parse_example
 from nlusift.data.formats.records import OUR_COLUMNS, json_text, record_of, utterance_of
 from nlusift.data.formats.streams import document
 from nlusift.data.formats.yaml_tree import Node, quoted, read_tree
+from nlusift.data.labels import OUT_OF_SCOPE
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -24,6 +27,7 @@ _NOT_UTTERANCES = ("synonym", "regex", "lookup")
 class Rasa(Format):
     name = "Rasa YAML"
     suffixes = (".yml", ".yaml")
+    one_project = True
 
     def holds_utterances(self, path: Path) -> bool:
         """A project's stories, rules, domain and settings are YAML too."""
@@ -39,7 +43,7 @@ class Rasa(Format):
                 try:
                     text, slots = parse_example(example)
                     fields = _fields(block.get("metadata")) | _fields(metadata)
-                    labels = {"text": text, "intent": intent.value, "slots": slots}
+                    labels = {"text": text, "intent": intent.value, "slots": slots or None}
                     others = {f"other_{name}" if name in labels else name: value for name, value in fields.items()}
                     yield line, utterance_of(others | labels, OUR_COLUMNS)
                 except ValueError as error:
@@ -51,13 +55,14 @@ class Rasa(Format):
             kind for block in _blocks(root, path) for kind in _NOT_UTTERANCES if block.get(kind)
         )
         sections = [f'the section "{name}"' for name in root.value if name not in ("nlu", "version")]
-        return [f"{count} {kind} block{'s' * (count > 1)}" for kind, count in counts.items()] + sections
+        return [f"{count} {kind} block{'s' if count > 1 else ''}" for kind, count in counts.items()] + sections
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
         """Rasa joins the blocks of one intent, so a block for each run of rows keeps their order."""
         from ruamel.yaml import YAML
         from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
+        rows = [_with_rasa_intent(row) for row in rows]
         for number, row in enumerate(rows, 1):
             if not row.intent or not row.text.strip():
                 raise ValueError(f"row {number} has no {'text' if row.intent else 'intent'}.")
@@ -78,6 +83,13 @@ class Rasa(Format):
 
 
 FORMAT = Rasa()
+
+
+def _with_rasa_intent(row: Utterance) -> Utterance:
+    """Rasa has no example without an intent, but it has names for "none" and for "not understood"."""
+    if row.intent is None and row.extra.get(RAW_INTENT) == "nlu_fallback":
+        return replace(row, intent="nlu_fallback", extra={k: v for k, v in row.extra.items() if k != RAW_INTENT})
+    return replace(row, intent=OUT_OF_SCOPE) if row.intent is None and row.no_intent else row
 
 
 def _blocks(root: Node, path: Path) -> list[Node]:

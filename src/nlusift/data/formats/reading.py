@@ -3,14 +3,17 @@
 import itertools
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.formats.base import broken, format_of
+from nlusift.data.formats.base import Located, broken, format_of
 from nlusift.data.formats.columns import Columns, listed
 from nlusift.data.formats.files import Files, expand
+from nlusift.data.formats.marks import RAW_INTENT, settled, without_placeholders
 from nlusift.data.formats.table import NUMBER, Table
+from nlusift.data.labels import OUT_OF_SCOPE, is_out_of_scope
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import fold
 from nlusift.errors import UserError
@@ -23,21 +26,33 @@ logger = logging.getLogger(__name__)
 def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool = True) -> list[Utterance]:
     """Every row of the files, in order.
 
-    If `labelled`, there must be rows, each with a text and an intent. Otherwise there is a row for each row in.
+    If `labelled`, there must be rows, and each comes with a text and an intent: one whose source says that no intent
+    fits is out of scope, and one with a placeholder for an intent is left out. Otherwise every row is returned.
     """
-    rows = []
     paths = expand(files)
-    for path in paths:
-        found = format_of(path)
-        for number, row in found.read(path, columns):
-            if labelled and (cause := _lack(row)):
-                raise broken(path, number, cause, found.unit)
-            rows.append(row)
-    if labelled and not rows:
-        raise UserError(f"{', '.join(map(str, paths))}: no utterances in it. Check that this is the file you meant.")
-    if labelled:
-        _warn_of_lookalikes(rows)
-    return rows
+    by_file = read_located(paths, columns)
+    if not labelled:
+        return [row for located in by_file.values() for _, row in located]
+    rows = [row for path, located in by_file.items() for row in _labelled(path, located)]
+    if not rows:
+        kind = "labelled utterances" if any(by_file.values()) else "utterances"
+        raise UserError(f"{', '.join(map(str, paths))}: no {kind} in it. Check that this is the file you meant.")
+    _warn_of_lookalikes(rows)
+    intents = sorted({row.intent for row in rows if row.intent})
+    none = next(filter(is_out_of_scope, intents), OUT_OF_SCOPE)
+    return [row if row.intent else replace(row, intent=none) for row in rows]
+
+
+def read_located(paths: Iterable[Path], columns: Columns = _USUAL) -> dict[Path, list[Located]]:
+    """Each file's rows, labelled or not, with the number of the line or row on which each starts."""
+    kinds = {path: format_of(path) for path in paths}
+    by_file = {path: list(kind.read(path, columns)) for path, kind in kinds.items()}
+    sources = {path: kind if kind.one_project else path for path, kind in kinds.items()}
+    marking = {sources[path] for path, located in by_file.items() if any(row.slots_marked for _, row in located)}
+    return {
+        path: [(number, settled(row, marks_slots=sources[path] in marking)) for number, row in located]
+        for path, located in by_file.items()
+    }
 
 
 def scan_utterances(path: Path, columns: Columns = _USUAL) -> Iterator[pl.DataFrame]:
@@ -48,7 +63,7 @@ def scan_utterances(path: Path, columns: Columns = _USUAL) -> Iterator[pl.DataFr
     start = 0
     for batch in format_of(path).scan(path, columns):
         if len(batch):
-            yield batch.with_row_index("row", start).cast({"row": pl.Int64})
+            yield without_placeholders(batch).with_row_index("row", start).cast({"row": pl.Int64})
             start += len(batch)
 
 
@@ -59,7 +74,9 @@ def take_utterances(path: Path, rows: Iterable[int], columns: Columns = _USUAL) 
     taken = [row for _, row in itertools.islice(format_of(path).take(path, columns, wanted), len(wanted))]
     if len(taken) < len(wanted):
         raise UserError(f"{path} has no row {max(wanted) + 1}. If it changed while it was being read, run this again.")
-    by_position = dict(zip(sorted(wanted), taken, strict=True))
+    in_doubt = any(row.intent_marked and not row.slots_marked for row in taken)
+    marks = any(row.slots_marked for row in taken) or (in_doubt and format_of(path).marks_slots(path, columns))
+    by_position = {at: settled(row, marks_slots=marks) for at, row in zip(sorted(wanted), taken, strict=True)}
     return [by_position[position] for position in asked]
 
 
@@ -76,19 +93,30 @@ def scan_table(path: Path, *, number: str | None = None) -> Iterator[pl.DataFram
             yield batch.rename({NUMBER: number}) if number else batch.drop(NUMBER)
 
 
-def _lack(row: Utterance) -> str | None:
-    if not row.text.strip():
-        return "the text is empty. Fill it in, or remove the row."
-    if row.intent is None:
-        others = f", or name its column with columns.intent=NAME (there are {listed(row.extra)})" if row.extra else ""
-        return f'"{row.text[:40]}" has no intent. Give it one{others}.'
-    return None
+def _labelled(path: Path, located: list[Located]) -> Iterator[Utterance]:
+    unit, unlabelled = format_of(path).unit, []
+    for number, row in located:
+        if not row.intent_marked and RAW_INTENT in row.extra:
+            unlabelled.append((number, row.extra[RAW_INTENT]))
+        elif not row.text.strip():
+            raise broken(path, number, "the text is empty. Fill it in, or remove the row.", unit)
+        elif not row.intent_marked:
+            way = f", or name its column with columns.intent=NAME (there are {listed(row.extra)})" if row.extra else ""
+            raise broken(path, number, f'"{row.text[:40]}" has no intent. Give it one{way}.', unit)
+        else:
+            yield row
+    if unlabelled:
+        number, raw = unlabelled[0]
+        logger.warning(
+            f"{path}: {len(unlabelled):,} of {len(located):,} rows are left out, since they have a placeholder or a "
+            f"logged guess in place of an intent (first in {unit} {number}: {str(raw)[:60]})."
+        )
 
 
 def _warn_of_lookalikes(rows: list[Utterance]) -> None:
-    """`Greet` beside `greet` may be a slip or two classes. They stay apart, since joining them could not be undone."""
+    """`Greet` beside `greet` may be a typo or two classes. They stay apart, since joining them could not be undone."""
     for kind, labels in (("intents", {row.intent for row in rows}), ("domains", {row.domain for row in rows})):
         first: dict[str, str] = {}
         for label in sorted(filter(None, labels)):
             if (other := first.setdefault(fold(label).rstrip("."), label)) != label:
-                logger.warning(f"The {kind} {other!r} and {label!r} are different classes. If one is a slip, mend it.")
+                logger.warning(f"The {kind} {other!r} and {label!r} are different classes. If one is a typo, fix it.")

@@ -3,7 +3,7 @@
 import itertools
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from nlusift.data.formats.annotations import read_slots
 from nlusift.data.formats.columns import USUAL_NAMES, Columns, Found, find_columns
+from nlusift.data.formats.marks import RAW_INTENT, with_fields
 from nlusift.data.utterance import Utterance
 
 OUR_COLUMNS = Found(*USUAL_NAMES)
@@ -37,12 +38,19 @@ def utterance_of(record: Any, found: Found) -> Utterance:
     if isinstance(text, list) and all(isinstance(token, str) for token in text):
         text = " ".join(text)
     text = _as_text(text, found.text)
+    intent, marks = record.get(found.intent), record.get(found.slots)
+    extra = {name: value for name, value in record.items() if name not in found}
+    if isinstance(intent, dict) and "confidence" in intent:  # a model's logged answer, as Rasa writes it
+        extra |= {RAW_INTENT: intent} | ({"raw_slots": marks} if marks else {})
+        intent = marks = None
+    slots = read_slots(marks, text)
     return Utterance(
         text,
-        label_of(_as_text(record.get(found.intent), found.intent)),
+        label_of(_as_text(intent, found.intent)),
         label_of(_as_text(record.get(found.domain), found.domain)),
-        read_slots(record.get(found.slots), text),
-        {name: value for name, value in record.items() if name not in found},
+        slots,
+        extra,
+        no_slots=not slots and (isinstance(marks, list) or (isinstance(marks, str) and bool(marks.strip()))),
     )
 
 
@@ -57,6 +65,15 @@ def record_of(row: Utterance) -> dict[str, Any]:
     labels = {"intent": row.intent, "domain": row.domain, "slots": slots}
     extra = {f"other_{name}" if name in USUAL_NAMES else name: value for name, value in row.extra.items()}
     return {"text": row.text} | {name: value for name, value in labels.items() if value} | extra
+
+
+def records_of(rows: Sequence[Utterance]) -> list[dict[str, Any]]:
+    """The records of one file, which keep "none" apart from "not marked"."""
+    implied = any(row.slots for row in rows)
+    return [
+        record_of(row) | ({"slots": []} if row.no_slots and not row.slots and not (implied and row.intent) else {})
+        for row in with_fields(rows)
+    ]
 
 
 def cell_text(value: Any) -> str | None:

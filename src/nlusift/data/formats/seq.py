@@ -36,7 +36,10 @@ class SeqFolder(Format):
                 slots = tagged_slots(line[TAGS].split(), word_spans(text), text) if TAGS in line else ()
             except ValueError as error:
                 raise broken(path / TAGS, number, error) from None
-            yield number, Utterance(text, label_of(line.get(INTENTS, "")), slots=slots)
+            yield (
+                number,
+                Utterance(text, label_of(line.get(INTENTS, "")), slots=slots, no_slots=TAGS in line and not slots),
+            )
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
         path.mkdir()

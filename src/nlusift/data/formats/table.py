@@ -10,7 +10,7 @@ import polars as pl
 
 from nlusift.data.formats.base import LABELS, Format, Located, broken, labels_frame
 from nlusift.data.formats.columns import USUAL_NAMES, Columns, Found, find_columns
-from nlusift.data.formats.records import PADDING, record_of, utterance_of
+from nlusift.data.formats.records import PADDING, records_of, utterance_of
 from nlusift.data.utterance import Utterance
 
 NUMBER = "__number__"
@@ -33,6 +33,14 @@ class Table(Format):
                 yield labels(batch, found)
             else:
                 yield labels_frame(self._utterances(batch, found, path))
+
+    def marks_slots(self, path: Path, columns: Columns) -> bool:
+        for batch, found in self._found(path, columns):
+            if found.slots is None:
+                break
+            if any(row.slots_marked for _, row in self._utterances(batch.drop_nulls(found.slots), found, path)):
+                return True
+        return False
 
     def take(self, path: Path, columns: Columns, wanted: Collection[int]) -> Iterator[Located]:
         start = 0
@@ -76,7 +84,7 @@ def positions_within(wanted: Collection[int], start: int, length: int) -> list[i
 
 def cells_by_column(rows: Sequence[Utterance]) -> dict[str, list[Any]]:
     """The rows' records as columns: ours first, of which `text` and `intent` are always there."""
-    records = [record_of(row) for row in rows]
+    records = records_of(rows)
     used = dict.fromkeys(itertools.chain(("text", "intent"), *records))
     names = dict.fromkeys([*(name for name in USUAL_NAMES if name in used), *used])
     return {name: [record.get(name) for record in records] for name in names}

@@ -11,6 +11,7 @@ from nlusift.data.formats import seq
 from nlusift.data.formats.base import Format, format_of, formats
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.losses import losses
+from nlusift.data.formats.marks import settled
 from nlusift.data.formats.streams import suffix
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -44,7 +45,8 @@ def write_utterances(rows: Iterable[Utterance], path: Path, *, typed: bool = Fal
         loose = draft.with_suffix("") if suffix(path) and path.suffix.lower() == ".gz" else draft
         try:
             found.write(rows, loose)
-            lost = losses(rows, [row for _, row in found.read(loose, Columns())], typed=typed)
+            back = [settled(row, marks_slots=False) for _, row in found.read(loose, Columns())]
+            lost = losses([settled(row, marks_slots=False) for row in rows], back, typed=typed)
         except (ValueError, UserError) as error:
             cause = str(error).replace(str(loose), str(path))
             raise UserError(f"{path}: {found.name} cannot hold these rows: {cause} Nothing was written.") from None

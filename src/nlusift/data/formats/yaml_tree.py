@@ -93,7 +93,7 @@ def read_tree(path: Path) -> Node:
     try:
         root = yaml.compose(text)
     except MarkedYAMLError as error:
-        cause = TOO_DEEP if "depth" in str(error.problem) else f"not valid YAML ({error.problem}). Mend it."
+        cause = TOO_DEEP if "depth" in str(error.problem) else f"not valid YAML ({error.problem}). Fix it."
         raise broken(path, (error.problem_mark or error.context_mark).line + 1, cause) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
