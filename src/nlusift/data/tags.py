@@ -26,7 +26,10 @@ def slots_of(tags: Sequence[str], spans: Sequence[Span]) -> tuple[Slot, ...]:
     for tag, (start, end) in zip(tags, spans, strict=True):
         slot_type = None if tag == OUTSIDE else tag[2:]
         if slot_type is not None:
-            continues = tag.startswith("I-") and slot_type == open_type
-            slots.append(Slot(slot_type, slots.pop().start if continues else start, end))
+            inside = tag.startswith("I-")
+            if inside and slot_type == open_type:
+                slots[-1] = Slot(slot_type, slots[-1].start, end, stray=slots[-1].stray)
+            else:
+                slots.append(Slot(slot_type, start, end, stray=inside))
         open_type = slot_type
     return tuple(slots)

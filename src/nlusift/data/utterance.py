@@ -24,6 +24,8 @@ class Slot:
     start: int
     end: int
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    stray: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    """It was read from tags, and begins with an `I-` that continues nothing."""
 
 
 @dataclass(frozen=True, slots=True)
