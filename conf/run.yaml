@@ -1,7 +1,7 @@
 # nlusift run dataset=snips model=distilbert selection=diversity seed=0
 defaults:
+  - model: distilbert  # before dataset, so that a dataset's config can `override /model`
   - dataset: demo
-  - model: distilbert
   - split: all  # `base`, unless you name a split, when a selection needs a pool and the dataset has none
   - selection: none
   - attribution: default

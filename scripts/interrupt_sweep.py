@@ -23,7 +23,7 @@ INTERRUPTIONS = 20
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 SWEEP = ("run", "-m", "dataset=demo", "model=slot_gated", "selection=none,diversity", "seed=0", "runtime.threads=1")
 RESULTS = ("summary.csv", "*/model/*.safetensors", "*/counts.parquet", "*/predictions/*.jsonl", "*/picks.jsonl")
-LIBRARIES = ["nlusift.runs.stages", "nlusift.api._run", "nlusift.report.sweep", "torch._dynamo", "wandb"]
+LIBRARIES = ["nlusift.training.fit", "nlusift.api._run", "nlusift.report.sweep", "torch._dynamo", "wandb"]
 
 
 def sweep(folder: Path, overrides: list[str]) -> None:

@@ -9,6 +9,7 @@ from nlusift.errors import UserError
 from nlusift.metrics.counts import count_rows
 from nlusift.runs.pipeline import Outcome
 from nlusift.runs.provenance import made_by
+from nlusift.runs.stages.base import Summary
 
 TEXTS = ("play jazz", "wake me at six", "call home", "is it raining")
 
@@ -39,5 +40,6 @@ class StandIn:
         if config.selects:
             (folder / "picks.jsonl").write_text('{"text": "play soul", "intent": "right"}\n')
         return Outcome(
-            {"base": self.data_hash}, metrics={"test": {"intent_acc": 1 - wrong / 4}}, **made_by(config.runtime)
+            {"base": self.data_hash},
+            Summary(metrics={"test": {"intent_acc": 1 - wrong / 4}}, **made_by(config.runtime)),
         )

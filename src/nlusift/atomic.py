@@ -1,12 +1,13 @@
 """Outputs that appear whole or not at all."""
 
 import contextlib
+import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from nlusift.errors import UserError
+import xxhash
 
 
 @contextlib.contextmanager
@@ -24,8 +25,6 @@ def atomic(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
-def refuse_overwrite(out: Path, inputs: Iterable[Path]) -> None:
-    """Stop an output from taking the place of an input."""
-    for source in inputs:
-        if out.exists() and source.exists() and out.samefile(source):
-            raise UserError(f"{out} is also an input. Give out= another name; nothing was written.")
+def file_hash(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, xxhash.xxh3_128).hexdigest()

@@ -40,7 +40,7 @@ def test_explain_counts_only_the_rows_that_it_can_judge_and_may_be_repeated():
 @pytest.mark.parametrize("name", ["index.html", "word_scores.csv"])
 def test_explain_replaces_no_file_of_the_users(name):
     Path(name).write_text("mine")
-    with pytest.raises(UserError, match=f"{name} would be replaced"):
+    with pytest.raises(UserError, match=f"{name} was not written by"):
         api.explain(**MODEL, input="rows.jsonl", out=".")
     assert Path(name).read_text() == "mine"
 

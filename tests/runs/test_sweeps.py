@@ -93,7 +93,7 @@ def test_a_users_file_of_one_of_our_names_stops_the_run(stand_in, workspace, nam
 
 def test_a_run_does_not_replace_its_own_input(stand_in):
     api.run(*QUICK, "selection=random", "out=out")
-    with pytest.raises(UserError, match="is an input"):
+    with pytest.raises(UserError, match="is also an input"):
         api.run(*QUICK, "dataset=files", "dataset.train=out/picks.jsonl", "out=out")
 
 

@@ -114,7 +114,7 @@ def test_a_real_sweep_logs_each_job_offline_and_trains_nothing_the_second_time(
     assert [row["mean"] for row in runs["summary"].tables["table"]] == report.summary["mean"].to_list()
     assert (folder / "index.html").exists()
 
-    monkeypatch.setitem(sys.modules, "nlusift.runs.stages", None)
+    monkeypatch.setattr("nlusift.runs.store.Store._compute", None)
     assert api.run(*words).summary.equals(report.summary)
     assert len(offline_runs(workspace / "out")) == 3
     assert not any(job.to_compute for job in api.run(*words, "dry_run=true").jobs)

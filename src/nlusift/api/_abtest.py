@@ -7,13 +7,13 @@ from rich.box import SIMPLE_HEAD
 from rich.table import Column, Table
 from rich.text import Text
 
-from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Files, expand, write_csv
 from nlusift.errors import UserError
 from nlusift.feedback.abtest import compare_arms
 from nlusift.feedback.logs import read_logs
 from nlusift.feedback.settings import LogColumns, LogSettings
 from nlusift.feedback.turns import JudgedTurns
+from nlusift.outputs import guard
 from nlusift.settings import Share, checked
 
 _DEFAULT = LogSettings()
@@ -73,7 +73,7 @@ def abtest(
     """
     paths = expand(logs)
     if out is not None:
-        refuse_overwrite(out, paths)
+        guard(out, inputs=paths)
         if out.suffix not in (".csv", ".tsv"):
             raise UserError(f"out={out} is written as a table, so end its name in .csv or .tsv.")
     settings = LogSettings(

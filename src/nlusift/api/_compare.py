@@ -7,6 +7,7 @@ from pydantic import NonNegativeInt
 
 from nlusift.atomic import atomic
 from nlusift.errors import UserError
+from nlusift.outputs import guard
 from nlusift.report.compare import compare_runs
 from nlusift.report.document import Document
 from nlusift.settings import checked
@@ -30,6 +31,7 @@ def compare(
     out = out or Path("outputs", "compare", f"{a.resolve().name}-vs-{b.resolve().name}-{test_set}.md")
     if out.suffix.lower() != ".md":
         raise UserError(f"out={out}: the comparison is written as Markdown, so name a .md file. Nothing was written.")
+    guard(out)
     document = compare_runs(a, b, test_set, samples)
     with atomic(out) as draft:
         draft.write_text(document.markdown(titled=True), encoding="utf-8")

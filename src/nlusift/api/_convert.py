@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Columns, Files, check_writable, expand, left_behind, read_utterances, write_utterances
 from nlusift.errors import UserError
+from nlusift.outputs import guard
 from nlusift.settings import checked
 
 
@@ -31,7 +31,7 @@ def convert(*, input: Files, out: Path, columns: Columns | None = None) -> Conve
     Example: nlusift convert input=data/nlu.yml out=train.csv
     """
     paths = expand(input)
-    refuse_overwrite(out, paths)
+    guard(out, inputs=paths)
     check_writable(out)
     rows = read_utterances(paths, columns or Columns(), labelled=False)
     if not rows:

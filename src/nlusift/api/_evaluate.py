@@ -7,7 +7,7 @@ import polars as pl
 from rich.table import Table
 from rich.text import Text
 
-from nlusift.atomic import atomic, refuse_overwrite
+from nlusift.atomic import atomic
 from nlusift.data.formats import Columns, Files, expand, read_utterances
 from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.errors import UserError
@@ -15,6 +15,7 @@ from nlusift.metrics.counts import count_rows
 from nlusift.metrics.lining_up import lined_up
 from nlusift.metrics.predictions import read_predictions
 from nlusift.metrics.scores import applicable, score
+from nlusift.outputs import guard
 from nlusift.settings import checked
 
 
@@ -60,7 +61,7 @@ def evaluate(
     """
     gold_files, predicted_files = expand(gold), expand(predictions)
     if out:
-        refuse_overwrite(out, gold_files + predicted_files)
+        guard(out, inputs=gold_files + predicted_files)
         if out.suffix.lower() != ".json" or out.is_dir():
             raise UserError(f"out={out}: the figures are written as JSON. Give a file's name that ends in .json.")
     truth = read_utterances(gold_files, columns or Columns())

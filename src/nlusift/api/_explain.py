@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 from nlusift.attribution.attributed import ATTRIBUTIONS_FILE
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.attribution.word_scores import SCORES_FILE
-from nlusift.data.formats import Columns, Files, read_utterances
-from nlusift.errors import UserError
+from nlusift.data.formats import Columns, Files, expand, read_utterances
 from nlusift.models.protocol import count_explainable
 from nlusift.models.settings import RuntimeSettings
-from nlusift.runs.record import Record
+from nlusift.outputs import OutputFolder
 from nlusift.settings import checked
 
 if TYPE_CHECKING:
     from nlusift.attribution.explanation import Explanation
+
+_PAGE = "index.html"
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,8 @@ def explain(
 
     Example: nlusift explain checkpoint=outputs/base input=valid.csv out=outputs/why
     """
-    if out.is_file() or (out / Record.FILE).exists():
-        raise UserError(f"{out} is a file or holds a run. Give out= a folder of its own; nothing was written.")
-    if not (out / ATTRIBUTIONS_FILE).exists():  # else it holds an earlier explanation, which this one replaces
-        for path in filter(Path.exists, (out / SCORES_FILE, out / "index.html")):
-            raise UserError(f"{path} would be replaced. Give out= a folder of its own; nothing was written.")
+    folder = OutputFolder(out, "explain", (ATTRIBUTIONS_FILE, SCORES_FILE, _PAGE), marker=ATTRIBUTIONS_FILE)
+    folder.check([*expand(input), checkpoint])
     rows = read_utterances(input, columns or Columns())
 
     from nlusift.attribution import explanation
@@ -70,5 +68,6 @@ def explain(
 
     model = load(checkpoint, runtime)
     known = count_explainable(model, rows)
-    result = explanation.explain(model, rows, attribution or AttributionSettings(), out)
+    with folder.writing(unchecked=[_PAGE]) as draft:
+        result = explanation.explain(model, rows, attribution or AttributionSettings(), draft)
     return Explained(known, result, write_page(out))

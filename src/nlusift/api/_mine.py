@@ -3,11 +3,12 @@ from pathlib import Path
 
 from pydantic import PositiveFloat, PositiveInt
 
-from nlusift.atomic import atomic, refuse_overwrite
+from nlusift.atomic import atomic
 from nlusift.data.formats import Files, check_writable, expand, write_utterances
 from nlusift.data.formats.records import json_text, record_of
 from nlusift.feedback import mining
 from nlusift.feedback.settings import LogColumns, MiningSettings
+from nlusift.outputs import guard
 from nlusift.settings import Share, checked
 
 _DEFAULT = MiningSettings()
@@ -53,7 +54,7 @@ def mine(
     Example: nlusift mine logs='logs/*.parquet' columns.dialogue_id=session out=pool.jsonl
     """
     paths = expand(logs)
-    refuse_overwrite(out, paths)
+    guard(out, inputs=paths)
     check_writable(out)
     settings = MiningSettings(
         columns=columns,

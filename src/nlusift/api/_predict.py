@@ -1,11 +1,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nlusift.api._checkpoint import model_files
-from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances, write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.models.settings import RuntimeSettings
+from nlusift.outputs import guard
 from nlusift.settings import checked
 
 
@@ -33,7 +32,7 @@ def predict(
     Example: nlusift predict checkpoint=outputs/base input=new.txt out=labelled.jsonl
     """
     files = expand(input)
-    refuse_overwrite(out, files + model_files(checkpoint))
+    guard(out, inputs=[*files, checkpoint])
     check_writable(out)
     rows = read_utterances(files, columns or Columns(), labelled=False)
 

@@ -8,8 +8,6 @@ from typing import Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
-from nlusift.api._checkpoint import model_files
-from nlusift.atomic import refuse_overwrite
 from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.attribution.word_scores import SCORES_FILE, read_word_scores, word_scores
@@ -19,6 +17,7 @@ from nlusift.data.utterance import Target, Utterance
 from nlusift.errors import UserError
 from nlusift.models.protocol import count_explainable
 from nlusift.models.settings import RuntimeSettings
+from nlusift.outputs import guard
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.reasons import readable
 from nlusift.selection.remarks import remarks
@@ -94,7 +93,7 @@ def select(
     shards = [FileShard(path, columns) for path in expand(pool)]
     known = [FileShard(path, columns) for files in (train, valid, test) if files for path in expand(files)]
     scores_files = [scores, *_attributions_beside(scores)] if scores else []
-    refuse_overwrite(out, [shard.path for shard in shards + known] + scores_files + model_files(checkpoint))
+    guard(out, inputs=[*(shard.path for shard in shards + known), *scores_files, checkpoint])
     for_programs = check_writable(out).name in ("JSONL", "JSON", "Parquet")
 
     evidence = _from_file(scores) if scores and settings.needs_scores else Evidence("intent")

@@ -3,7 +3,6 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
-from nlusift.atomic import refuse_overwrite
 from nlusift.data.formats import Columns, Files, expand, read_utterances
 from nlusift.errors import UserError
 from nlusift.feedback import simulator
@@ -12,6 +11,7 @@ from nlusift.feedback.logs import WRITABLE, write_log
 from nlusift.feedback.mining import mine
 from nlusift.feedback.settings import MiningSettings, UserRates
 from nlusift.models.protocol import Model
+from nlusift.outputs import guard
 from nlusift.settings import checked
 
 _COLUMNS, _RATES = Columns(), UserRates()
@@ -64,11 +64,9 @@ def simulate(
     Example: nlusift simulate checkpoint=outputs/base input=unused.jsonl out=logs.jsonl rates.overlook=0.4
     """
     for path in filter(None, (out, truth)):
-        refuse_overwrite(path, expand(input))
         if path.suffix not in WRITABLE:
             raise UserError(f"Cannot write {path}. End its name in {', '.join(WRITABLE)}.")
-    if truth and truth.resolve() == out.resolve():
-        raise UserError(f"out= and truth= are both {out}. Give them different names.")
+    guard(out, truth, inputs=expand(input))
     rows = read_utterances(input, columns)
     if isinstance(checkpoint, Path):
         from nlusift.models.checkpoint import load

@@ -23,7 +23,7 @@ S = TypeVar("S", bound=Settings)
 
 GROUPS = tuple(sorted(folder.name for folder in CONF.iterdir() if folder.is_dir()))
 
-_SHIPPED: dict[tuple[str, str], Any] = {}
+_SHIPPED: dict[tuple[str, ...], Any] = {}
 """What each group composed to, by option. Composing is slow, and no shipped config reaches into another group."""
 
 
@@ -41,10 +41,12 @@ class Composer:
     def choose(self, values: Mapping[str, Value]) -> dict[str, Any]:
         """The configs that the values choose, such as `model=slot_gated`, before any setting is overridden."""
         overrides = {group: f"{group}='{values[group]}'" for group in GROUPS if group in values}
-        keys = {
+        keys: dict[str, tuple[str, ...]] = {
             group: (group, overrides.get(group, "") if self._nodes is _SHIPPED else str(overrides))
             for group in (*GROUPS, "seed")
         }
+        if "model" not in overrides:  # The dataset may choose it.
+            keys["model"] = (*keys["model"], overrides.get("dataset", ""))
         if not all(key in self._nodes for key in keys.values()):
             for group in overrides:
                 if values[group] not in (options := self.loader.get_group_options(group)):

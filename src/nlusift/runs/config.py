@@ -1,12 +1,16 @@
 """Everything that decides one run."""
 
+import contextlib
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, SerializeAsAny, model_validator
 
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.corpus import DatasetSettings
+from nlusift.data.formats import expand
 from nlusift.data.splits import SplitSettings
 from nlusift.errors import UserError
 from nlusift.models.settings import ModelSettings, RuntimeSettings
@@ -70,6 +74,20 @@ class RunConfig(Settings):
         unused: tuple[str, ...] = () if self.selection.needs_scores else ("attribution.",)
         unused += () if self.has_budget else ("selection.",)
         return {key: value for key, value in values.items() if key == "selection.name" or not key.startswith(unused)}
+
+    def input_files(self) -> list[Path]:
+        """Every file or folder that a setting names, with patterns and lists expanded."""
+        found: list[Path] = []
+        for key, value in flatten(self.model_dump(mode="json", exclude={"runtime", "tracking"})).items():
+            for text in value if isinstance(value, list) else [value]:
+                if not isinstance(text, str) or key.endswith(".name"):
+                    continue
+                if key.startswith("dataset."):
+                    with contextlib.suppress(UserError):  # Most settings name no file.
+                        found += expand(text)
+                elif text and os.path.lexists(text):
+                    found.append(Path(text))
+        return found
 
     def produced(self, recorded: Mapping[str, Any]) -> bool:
         """Whether a record's config is this experiment. A setting added since then counts as its default."""

@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -57,7 +57,7 @@ class Worker:
             before = folder.record()
             # A job that W&B has seen holds its curves back, in case it turns out to be a repeat.
             seen = before if before and _logged_as(before, job) else None
-            held: list[tuple[str, dict[str, float]]] = []
+            held: list[tuple[str, Mapping[str, float]]] = []
             record = self._measure(job, draft, (lambda *epoch: held.append(epoch)) if seen else tracker.log_epoch)
             if before and _made_of(before) == _made_of(record):
                 record = record.model_copy(update={"timings": before.timings})
@@ -69,16 +69,15 @@ class Worker:
             tracker.close(failed=False)
         return record
 
-    def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, dict[str, float]], None]) -> Record:
+    def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, Mapping[str, float]], None]) -> Record:
         start = time.perf_counter()
         outcome = pipeline.execute(job.config, self.store, draft, self.reader, on_epoch)
         return _record(
             job,
             status="finished",
-            versions=outcome.versions,
-            hardware=outcome.hardware,
+            data_hashes=outcome.data_hashes,
             timings={**outcome.timings, "total": time.perf_counter() - start},
-            **{name: getattr(outcome, name) for name in _OUTCOME},
+            **outcome.summary.model_dump(exclude={"curves"}),
         )
 
     def _record_failure(self, folder: JobFolder, record: Record) -> None:
@@ -88,8 +87,8 @@ class Worker:
             try:
                 if before is not None:
                     folder.forget_record()
-                with folder.draft():
-                    folder.replace(record, None)
+                with folder.draft() as draft:
+                    folder.replace(record, draft)
             except OSError as error:
                 log.warning("Cannot write to %s: %s.", folder.path, error.strerror)
 
@@ -97,7 +96,7 @@ class Worker:
 class CorpusWorker(Worker):
     """Counts a corpus and trains nothing."""
 
-    def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, dict[str, float]], None]) -> Record:
+    def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, Mapping[str, float]], None]) -> Record:
         from nlusift.data.corpora import statistics
 
         corpus = job.config.dataset.load()

@@ -13,12 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import xxhash
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from nlusift.atomic import atomic
+from nlusift.atomic import atomic, file_hash
 from nlusift.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -28,7 +27,7 @@ _KEY = re.compile(rf".+-[0-9a-f]{{{_DIGEST_LENGTH}}}")
 
 
 @dataclass(frozen=True)
-class Stage:
+class StoredStage:
     path: Path
     seconds: float
     """What it took when it was computed."""
@@ -71,16 +70,16 @@ class Store:
     def has(self, key: str) -> bool:
         return self.find(key) is not None
 
-    def find(self, key: str) -> Stage | None:
+    def find(self, key: str) -> StoredStage | None:
         """The stage, if it is finished and every byte is as it was written."""
         out = self.root / key / "out"
         try:
             manifest = _Manifest.model_validate_json(self._manifest(key).read_bytes())
-            return Stage(out, manifest.seconds, cached=True) if manifest.files == _fingerprints(out) else None
+            return StoredStage(out, manifest.seconds, cached=True) if manifest.files == _fingerprints(out) else None
         except (FileNotFoundError, ValueError):
             return None
 
-    def stage(self, key: str, compute: Callable[[Path, Path], None]) -> Stage:
+    def stage(self, key: str, compute: Callable[[Path, Path], None]) -> StoredStage:
         """Fetch a stage, or have `compute(out, scratch)` fill `out`. `scratch` outlives an interruption."""
         if found := self.find(key):
             self._touch(key)
@@ -105,7 +104,7 @@ class Store:
             return False
         return True
 
-    def _compute(self, key: str, compute: Callable[[Path, Path], None]) -> Stage:
+    def _compute(self, key: str, compute: Callable[[Path, Path], None]) -> StoredStage:
         out, scratch = self.root / key / "out", self.root / key / "scratch"
         if self._manifest(key).exists():
             log.warning("The stored stage %s is damaged; computing it again.", key)
@@ -131,7 +130,7 @@ class Store:
                 shutil.rmtree(scratch, ignore_errors=True)
             raise
         shutil.rmtree(scratch, ignore_errors=True)
-        return Stage(out, manifest.seconds, cached=False)
+        return StoredStage(out, manifest.seconds, cached=False)
 
     def _touch(self, key: str) -> None:
         if os.access(self.root / key, os.W_OK):
@@ -145,13 +144,8 @@ class Store:
 
 
 def _fingerprints(folder: Path) -> dict[str, tuple[int, str]]:
-    files = {}
-    for path in folder.rglob("*"):
-        if path.is_file():
-            with path.open("rb") as stream:
-                digest = hashlib.file_digest(stream, xxhash.xxh3_128)
-            files[path.relative_to(folder).as_posix()] = (path.stat().st_size, digest.hexdigest())
-    return files
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): (path.stat().st_size, file_hash(path)) for path in files}
 
 
 def disk_is_full(error: BaseException | None) -> bool:

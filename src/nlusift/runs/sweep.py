@@ -34,9 +34,7 @@ def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
             if (root / name).exists():
                 raise UserError(f"{root / name} is not part of a sweep. Give out= another folder; nothing was written.")
     for job in jobs:
-        values = [value if isinstance(value, list) else [value] for value in job.config.experiment.values()]
-        named = (item for value in values for item in value if isinstance(item, str))
-        worker.folder(job).check(item for item in named if "/" in item or "." in item)
+        worker.folder(job).check(job.config.input_files())
 
 
 def begin_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:

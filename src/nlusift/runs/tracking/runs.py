@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +29,7 @@ class Tracker:
         self._run: Run | None = None
         self._stages: set[str] = set()
 
-    def log_epoch(self, stage: str, values: dict[str, float]) -> None:
+    def log_epoch(self, stage: str, values: Mapping[str, float]) -> None:
         if run := self._started():
             if stage not in self._stages and "epoch" in values:
                 self._stages.add(stage)

@@ -1,0 +1,105 @@
+"""What a stage is, what it is given, and what it adds to the record."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from nlusift.data.formats import read_utterances
+from nlusift.data.splits import Split
+from nlusift.data.utterance import Utterance
+from nlusift.runs.config import RunConfig
+from nlusift.runs.inputs import Inputs
+from nlusift.runs.record import PICKS_FILE
+from nlusift.runs.store import Store
+
+if TYPE_CHECKING:
+    from nlusift.models.protocol import Model
+
+MODEL_FOLDER = "model"
+
+Curve = list[dict[str, float]]
+
+
+class Summary(BaseModel):
+    """What a stage adds to the record. Details and notes add up; the other fields replace an earlier stage's."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True, ser_json_inf_nan="constants")
+
+    metrics: dict[str, dict[str, float]] = {}
+    valid_metrics: dict[str, float] = {}
+    useful_vocab: float | None = None
+    details: dict[str, Any] = {}
+    notes: list[str] = []
+    curves: dict[str, Curve] = {}
+    """Of each fit, by name. The last is that of the model which the stage leaves."""
+    versions: dict[str, str] = {}
+    hardware: dict[str, Any] = {}
+    """With `versions`, of the process that computed the stage; the pipeline fills both."""
+
+    def then(self, later: "Summary") -> "Summary":
+        added = {"details": self.details | later.details, "notes": self.notes + later.notes}
+        return self.model_copy(update={**later.model_dump(exclude_defaults=True), **added})
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a stage's key is made from, before anything has run."""
+
+    config: RunConfig
+    inputs: Inputs
+    keys: Mapping[str, str]
+    """Of the earlier stages, by name."""
+    model: str
+    """The key of the latest stage that makes a model."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a stage works from."""
+
+    config: RunConfig
+    data: Split
+    store: Store
+    keys: Mapping[str, str]
+    done: Mapping[str, Path]
+    """The earlier stages' folders, by name."""
+    out: Path
+    """Its files end up in the run's folder, in place of an earlier stage's of the same name."""
+    scratch: Path
+    """Outlives an interruption, and goes when the stage is finished."""
+    on_log: Callable[[str, Mapping[str, float]], None]
+    """Takes a fit's name and the values of one step or epoch, as they come."""
+
+    def model(self) -> "Model":
+        """The latest model of the run so far."""
+        from nlusift.models import checkpoint
+
+        folder = next(path for path in reversed(list(self.done.values())) if (path / MODEL_FOLDER).is_dir())
+        return checkpoint.load(folder, self.config.runtime)
+
+    def rows(self, stage: str, file: str) -> list[Utterance]:
+        path = self.done[stage] / file
+        return read_utterances(path) if path.stat().st_size else []
+
+    def training_rows(self) -> list[Utterance]:
+        """The base set, and the picks once there are any."""
+        return [*self.data.base, *(self.rows("select", PICKS_FILE) if "select" in self.done else ())]
+
+
+class Stage(ABC):
+    name: ClassVar[str]
+    version: ClassVar[int]
+    """Raise it when the stage's code changes its result."""
+    makes_model: ClassVar[bool] = False
+
+    @abstractmethod
+    def depends_on(self, plan: Plan) -> Mapping[str, Any] | None:
+        """All that decides the result (JSON values, `Settings` and earlier keys), or None to skip the stage."""
+
+    @abstractmethod
+    def compute(self, context: Context) -> Summary:
+        """Fill `context.out`."""

@@ -1,0 +1,97 @@
+"""Pruning the model's vocabulary, or hardening the model. Each fit on the way is stored as a stage of its own."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from nlusift.data.formats import write_csv, write_utterances
+from nlusift.data.utterance import Utterance, fingerprint
+from nlusift.models.settings import TrainingConfig
+from nlusift.plugins import source_hash
+from nlusift.runs.record import SANITIZED_FILE, VOCABULARY_FILE
+from nlusift.runs.stages.base import MODEL_FOLDER, Context, Curve, Plan, Stage, Summary
+
+if TYPE_CHECKING:
+    from nlusift.models.recurrent import Recurrent
+    from nlusift.training.module import Recipe
+
+_CURVE_FILE = "curve.json"
+
+
+class Sparsify(Stage):
+    name = "sparsify"
+    version = 1
+    makes_model = True
+
+    def depends_on(self, plan: Plan) -> dict[str, Any] | None:
+        if plan.config.sparsity.name == "none":
+            return None
+        return {"model": plan.model, "settings": plan.config.sparsity}
+
+    def compute(self, context: Context) -> Summary:
+        from nlusift.models import checkpoint
+        from nlusift.sparsity.task import Task
+        from nlusift.sparsity.vocabulary import ranked_vocabulary
+
+        config, fits = context.config, _StoredFits(context)
+        task = Task(cast("Recurrent", context.model()), context.training_rows(), context.data.valid, fits, config.seed)
+        result = config.sparsity.apply(task)
+        checkpoint.save(result.network, config.model, context.out / MODEL_FOLDER)
+        write_csv(ranked_vocabulary(task.counts, result), context.out / VOCABULARY_FILE)
+        if result.sanitized is not None:
+            write_utterances(result.sanitized, context.out / SANITIZED_FILE)
+        if result.useful is None:
+            return Summary(curves=fits.curves)
+        kept = len(result.useful) + len(result.network.shared)  # a shared vector counts as a word
+        return Summary(
+            curves=fits.curves,
+            useful_vocab=kept / len(task.counts),
+            details={"sparsity": {**result.details, "useful_words": kept, "words": len(task.counts)}},
+        )
+
+
+@dataclass(frozen=True)
+class _StoredFits:
+    """`sparsity.task.Fit` on the store, so that methods which begin alike share their fits."""
+
+    context: Context
+    curves: dict[str, Curve] = field(default_factory=dict)
+
+    def __call__(
+        self,
+        name: str,
+        inputs: Mapping[str, Any],
+        build: Callable[[], "Recurrent"],
+        train: Sequence[Utterance],
+        schedule: TrainingConfig,
+        recipe: "Recipe | None" = None,
+    ) -> "Recurrent":
+        from nlusift.models import checkpoint
+        from nlusift.training.fit import fit
+
+        context, config = self.context, self.context.config
+
+        def compute(out: Path, scratch: Path) -> None:
+            network, curve = fit(
+                build,
+                train,
+                context.data.valid,
+                schedule,
+                config.seed,
+                recipe=recipe,
+                runtime=config.runtime,
+                scratch=scratch,
+                name=name,
+            )
+            checkpoint.save(network, config.model, out / MODEL_FOLDER)
+            (out / _CURVE_FILE).write_text(json.dumps(curve), encoding="utf-8")
+
+        parent = context.keys.get("retrain", context.keys["fit"])
+        inputs = {**inputs, "parent": parent, "train": fingerprint(train), "schedule": schedule}
+        if code := source_hash(type(config.sparsity)):  # It decides what `build` and `recipe` do.
+            inputs["code"] = code
+        stored = context.store.stage(context.store.key(name, Sparsify.version, inputs), compute)
+        self.curves[f"{len(self.curves) + 1}-{name}"] = json.loads((stored.path / _CURVE_FILE).read_bytes())
+        return cast("Recurrent", checkpoint.load(stored.path, config.runtime))
