@@ -4,6 +4,7 @@ from nlusift.data.corpora import statistics
 from nlusift.data.corpora.agnews import AgNewsSubsetSettings
 from nlusift.data.corpora.benchmarks import BenchmarkSettings
 from nlusift.data.corpora.demo import DemoSettings
+from nlusift.data.corpora.intents import IntentCorpusSettings
 from nlusift.data.corpora.massive import MassiveSettings, slurp_pool
 from nlusift.data.corpora.shifted import read_shifted
 from nlusift.data.corpus import SOURCE_FIELD, Corpus
@@ -83,3 +84,11 @@ def test_massive_is_scored_on_the_half_that_slurps_pool_leaves():
     assert list(map(len, (parts.base, parts.valid, *parts.tests.values()))) == [5757, 2033, 1487, 496]
     assert len(parts.pool) > 1400
     assert not {row.text for row in parts.pool} & {row.text for row in parts.tests["test"]}
+
+
+@pytest.mark.real_data
+def test_a_few_shot_corpus_has_no_validation_set_to_stop_on_and_no_out_of_scope_training_row():
+    corpus = IntentCorpusSettings(name="clinc150", shots=5).load()
+    assert (len(corpus.train), len(corpus.valid), len(corpus.scored_valid)) == (750, 0, 3100)
+    assert {name: len(rows) for name, rows in corpus.tests.items()} == {"test": 4500, "with_oos": 5500}
+    assert "oos" not in {row.intent for row in (*corpus.train, *corpus.pool)}

@@ -19,9 +19,80 @@ def table(path, rows, header="text,intent"):
 
 def test_twenty_rows_are_enough_and_a_class_of_one_row_stays_in_training(tmp_path):
     corpus = FilesSettings(train=table(tmp_path / "nlu.csv", TWENTY)).load()
-    assert (len(corpus.train), len(corpus.valid), len(corpus.tests["test"])) == (16, 2, 2)
-    assert {row.intent for row in corpus.valid} == {row.intent for row in corpus.tests["test"]} == {"yes", "no"}
+    parts = split(corpus, SplitSettings(), 0)
+    assert len(parts.base) + len(parts.valid) + len(parts.tests["test"]) == 20
+    assert {row.intent for row in parts.valid} == {row.intent for row in parts.tests["test"]} == {"yes", "no"}
     assert all("rare" in {row.intent for row in split(corpus, SplitSettings(name="base"), s).base} for s in range(5))
+
+
+def test_no_validation_rows_are_taken_unless_something_needs_them(tmp_path):
+    corpus = FilesSettings(train=table(tmp_path / "nlu.csv", TWENTY)).load()
+    parts = split(corpus, SplitSettings(), 0, needs_validation=False)
+    assert not parts.valid and len(parts.base) + len(parts.spare_test) == 20
+    arms = [split(corpus, SplitSettings(name="base"), 0, needs_validation=needs).base for needs in (True, False)]
+    assert arms[0] == arms[1]
+
+
+@pytest.mark.parametrize("needs_validation", [True, False])
+def test_two_rows_an_intent_leave_one_of_each_to_learn_from(tmp_path, needs_validation):
+    rows = [(f"{word} {number}", f"intent{number}") for number in range(6) for word in ("say", "tell")]
+    corpus = FilesSettings(train=table(tmp_path / "nlu.csv", rows)).load()
+    parts = split(corpus, SplitSettings(), 0, needs_validation=needs_validation)
+    assert len({row.intent for row in parts.base}) == 6
+    assert (len(parts.valid), len(parts.tests["test"])) == ((3, 3) if needs_validation else (0, 6))
+
+
+def test_the_held_out_rows_stay_put_as_the_file_grows_and_is_reordered(tmp_path):
+    rows = [(f"say {number}", f"intent{number % 8}") for number in range(800)]
+
+    def held_out(rows):
+        return {row.text for row in FilesSettings(train=table(tmp_path / "nlu.csv", rows)).load().tests["test"]}
+
+    before = held_out(rows[:400])
+    assert 60 <= len(before) <= 100
+    assert before <= held_out([("new", "intent0"), *rows[:400]])
+    assert before == held_out(rows[::-1]) & {text for text, _ in rows[:400]}
+
+
+@pytest.mark.parametrize("train", ["", "*.csv"])
+def test_a_folder_or_pattern_does_not_take_in_the_other_roles_files(tmp_path, train):
+    table(tmp_path / "train.csv", TWENTY[:12])
+    files = {
+        "test": table(tmp_path / "test.csv", TWENTY[12:16]),
+        "valid": table(tmp_path / "valid.csv", TWENTY[16:19]),
+        "pool": table(tmp_path / "logs.csv", [("unheard of",)], "text"),
+    }
+    corpus = FilesSettings(train=tmp_path / train, **files).load()
+    assert [row.text for row in corpus.train] == [text for text, _ in TWENTY[:12]]
+    assert [len(rows) for rows in (corpus.tests["test"], corpus.valid, corpus.pool)] == [4, 3, 1]
+
+
+def test_testing_on_the_training_file_is_refused(tmp_path):
+    with pytest.raises(UserError, match=r"Every row of dataset\.train is also in dataset\.test"):
+        FilesSettings(train=table(tmp_path / "a.csv", TWENTY), test=tmp_path / "a.csv").load()
+
+
+def test_labels_are_spelt_as_in_the_first_training_file_and_new_test_intents_are_named(tmp_path):
+    corpus = FilesSettings(
+        train=[table(tmp_path / "a.csv", TWENTY), table(tmp_path / "b.csv", [("yep", "YES")])],
+        test=table(tmp_path / "c.csv", [("nope", "No"), ("perhaps", "maybe")]),
+        pool=table(tmp_path / "d.csv", [("sure", "Yes")]),
+    ).load()
+    assert [row.intent for row in (corpus.train[-1], *corpus.tests["test"], *corpus.pool)] == [
+        "yes",
+        "no",
+        "maybe",
+        "yes",
+    ]
+    assert corpus.notes == (
+        "The training rows lack these intents of dataset.test, whose rows count as wrong: maybe (1).",
+    )
+
+
+def test_a_text_with_two_intents_is_named_and_never_tested_on(tmp_path):
+    corpus = FilesSettings(train=table(tmp_path / "a.csv", [*TWENTY, *((t, "rare") for t, _ in TWENTY[:8])])).load()
+    assert corpus.notes[0].startswith('"say 0" is labelled both no and rare; "say 1" is labelled both yes and rare')
+    assert not {row.text for row in corpus.tests["test"]} & {text for text, _ in TWENTY[:8]}
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
@@ -37,12 +108,12 @@ def test_duplicates_never_straddle_the_splits_that_are_made(tmp_path, copies):
     assert len(corpus.train) + len(corpus.valid) + len(corpus.tests["test"]) == len(rows)
 
 
-def test_a_given_test_set_is_kept_and_validation_avoids_it(tmp_path):
-    train, test = table(tmp_path / "train.csv", TWENTY), table(tmp_path / "test.csv", TWENTY[:14])
-    corpus = FilesSettings(train=train, test=test).load()
+def test_a_given_test_set_is_kept_and_its_duplicates_leave_training(tmp_path):
+    shouted = [(text.upper() + "!", intent) for text, intent in TWENTY[:14]]
+    corpus = FilesSettings(train=table(tmp_path / "a.csv", TWENTY), test=table(tmp_path / "b.csv", shouted)).load()
     assert len(corpus.tests["test"]) == 14
-    assert len(corpus.valid) == 2 and not set(corpus.valid) & set(corpus.tests["test"])
-    assert "14 rows of dataset.test also occur in dataset.train." in corpus.notes
+    assert [row.text for row in corpus.train] == [text for text, _ in TWENTY[14:]]
+    assert "Rows of dataset.train that are also in dataset.test are not trained on: 14." in corpus.notes
 
 
 def test_an_unlabelled_pool_loses_its_duplicates_and_says_how_many(tmp_path):

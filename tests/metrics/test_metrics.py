@@ -15,7 +15,7 @@ def tagged(tags, intent="play", domain=None):
     """An utterance of one-letter words, `a b c ...`, with these tags."""
     tags = tags.split() if isinstance(tags, str) else tags
     spans = [(2 * i, 2 * i + 1) for i in range(len(tags))]
-    return Utterance(" ".join("abcdefghijkl"[: len(tags)]), intent, domain, slots_of(tags, spans))
+    return Utterance(" ".join("abcdefghijkl"[: len(tags)]), intent, domain, slots_of(tags, spans), no_slots=True)
 
 
 def measure(metric, gold, predicted):

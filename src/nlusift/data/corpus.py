@@ -1,8 +1,8 @@
 """A labelled corpus, and the settings that name one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from pydantic import PositiveInt
 
@@ -25,6 +25,7 @@ TRAFFIC_NOTE = (
 class Corpus:
     train: Sequence[Utterance]
     valid: Sequence[Utterance]
+    """If empty, a run that needs validation rows holds some out of `train`."""
     tests: Mapping[str, Sequence[Utterance]]
     """The test sets by name; the standard one is `test`."""
     pool: Sequence[Utterance] | None = None
@@ -37,6 +38,15 @@ class Corpus:
     """Whether splitting adds the test set `tail`, which depends on the base set."""
     deduplicate: bool = False
     """Whether splitting keeps duplicates out of the pool. The papers' corpora are taken as they are."""
+    test_held_out: bool = False
+    """Whether `test` was taken from the user's training rows, so that the saved model should learn from it too."""
+    scored_valid: Sequence[Utterance] | None = None
+    """The rows behind a record's `valid_metrics`, where those are not `valid`. They steer nothing."""
+
+
+def with_slots_marked(rows: Iterable[Utterance]) -> list[Utterance]:
+    """The rows of a corpus in which a row without slots is known to have none."""
+    return [row if row.slots_marked else replace(row, no_slots=True) for row in rows]
 
 
 class DatasetSettings(Settings, ABC):

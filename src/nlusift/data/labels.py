@@ -85,3 +85,15 @@ class LabelAligner:
 def align_labels(rows: Iterable[Utterance], reference: Iterable[Utterance]) -> list[Utterance]:
     """The rows, with labels that differ from the reference's only in case or spacing spelt as the reference does."""
     return list(map(LabelAligner(reference), rows))
+
+
+def join_aligned(files: Iterable[Iterable[Utterance]]) -> list[Utterance]:
+    """Several files' rows, with each label spelt as in the first file that has it."""
+    joined: list[Utterance] = []
+    examples: dict[tuple[str | None, ...], Utterance] = {}
+    for rows in files:
+        aligner = LabelAligner(examples.values())
+        part = [aligner(row) if examples and row.intent else row for row in rows]
+        examples |= {(row.intent, row.domain, *(slot.type for slot in row.slots)): row for row in part}
+        joined += part
+    return joined

@@ -4,17 +4,20 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
 from nlusift.data.corpus import Corpus
 from nlusift.data.duplicates import dedup_key, drop_duplicates
+from nlusift.data.holdout import hold_out
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import words
 from nlusift.errors import UserError
 from nlusift.settings import Settings, Share
+
+VALID_SHARE = 0.1
 
 
 class SplitSettings(Settings):
@@ -44,10 +47,24 @@ class Split:
     tests: Mapping[str, Sequence[Utterance]]
     explained: Sequence[Utterance] | None = None
     """The rows whose errors are attributed, where those are not `valid`."""
+    scored_valid: Sequence[Utterance] | None = None
+    """The rows behind a record's `valid_metrics`, where those are not `valid`."""
+    spare_valid: Sequence[Utterance] = ()
+    """Validation rows taken from a training set that was to be used whole. A model that needs none may learn them."""
+    spare_test: Sequence[Utterance] = ()
+    """Test rows taken from such a training set. The saved model learns them, once the scores are known."""
+    notes: tuple[str, ...] = ()
 
 
-def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
+def split(corpus: Corpus, settings: SplitSettings, seed: int, *, needs_validation: bool = True) -> Split:
     """Draw the base set. It depends on the training rows, its size and the seed, so a seed's arms share it."""
+    whole = settings.name == "all"
+    # Under split=base every arm gives up the validation rows, or the arms would draw different base sets.
+    takes_valid = not corpus.valid and (needs_validation or not whole)
+    notes = []
+    if takes_valid:
+        corpus = _with_validation(corpus)
+        notes.append(f"The validation set is {len(corpus.valid):,} rows held out of the training rows.")
     base, pool = corpus.train, corpus.pool
     rest: list[Utterance] = []
     if settings.name == "base":
@@ -71,7 +88,32 @@ def split(corpus: Corpus, settings: SplitSettings, seed: int) -> Split:
         explained, valid = partition(valid, settings.explained, seed=0)
     if settings.valid_size:
         valid, _ = partition(valid, settings.valid_size, seed=0)
-    return Split(base, pool, valid, {**corpus.tests, **tail}, explained)
+    return Split(
+        base,
+        pool,
+        valid,
+        {**corpus.tests, **tail},
+        explained,
+        corpus.scored_valid,
+        spare_valid=corpus.valid if whole and takes_valid else (),
+        spare_test=corpus.tests["test"] if whole and corpus.test_held_out else (),
+        notes=tuple(notes),
+    )
+
+
+def _with_validation(corpus: Corpus) -> Corpus:
+    train, valid = hold_out(corpus.train, VALID_SHARE, "valid")
+    if valid:
+        return replace(corpus, train=train, valid=valid)
+    if corpus.test_held_out:  # with two rows an intent, only the held-out rows can be spared
+        test = corpus.tests["test"]
+        valid, test = partition(test, len(test) // 2, seed=0, duplicates_together=True)
+        if test:
+            return replace(corpus, valid=valid, tests={"test": test})
+    raise UserError(
+        "dataset.train has too few different utterances of each intent to spare any for dataset.valid. "
+        "Add some, or give dataset.valid=FILE."
+    )
 
 
 def partition(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nlusift.data.utterance import Slot, Utterance
+from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
 _ONE_FOR_ONE = "Give one prediction for each gold row, in the same order."
@@ -39,4 +39,6 @@ def _moved(row: Utterance, text: str) -> Utterance:
     covered = [
         (slot, [to for at, to in zip(old, new, strict=True) if slot.start <= at < slot.end]) for slot in row.slots
     ]
-    return replace(row, text=text, slots=tuple(Slot(slot.type, at[0], at[-1] + 1) for slot, at in covered if at))
+    return replace(
+        row, text=text, slots=tuple(replace(slot, start=at[0], end=at[-1] + 1) for slot, at in covered if at)
+    )

@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from nlusift.metrics import confidence
+
 Array = NDArray[np.float64]
 
-LOWER_IS_BETTER = frozenset({"semer", "defect_rate"})
+LOWER_IS_BETTER = frozenset({"semer", "defect_rate", "ece", "false_rejections"})
 SLOT_METRICS = ("slot_f1", "sentence_acc", "semer")
 
 _ACCURACIES = {
@@ -23,6 +25,8 @@ def weighted_score(metric: str, counts: pl.DataFrame, weights: Array) -> Array:
     def total(column: str, rows: NDArray[np.bool_] | slice = slice(None)) -> Array:
         return weights[:, rows] @ counts[column].to_numpy().astype(np.float64)[rows]
 
+    if metric in confidence.COLUMNS:
+        return confidence.weighted_confidence_score(metric, counts, weights)
     utterances = weights.sum(axis=1)
     if metric == "slot_f1":
         slots = total("slots_gold") + total("slots_predicted")
@@ -44,6 +48,14 @@ def score(metric: str, counts: pl.DataFrame) -> float:
     return float(weighted_score(metric, counts, np.ones((1, len(counts))))[0])
 
 
+def columns_for(metric: str, counts: pl.DataFrame) -> pl.DataFrame:
+    """The counts without the many-valued columns that a metric does not read."""
+    if metric in confidence.COLUMNS:
+        return counts.select(confidence.COLUMNS[metric])
+    return counts.drop("source", *{name for names in confidence.COLUMNS.values() for name in names}, strict=False)
+
+
 def applicable(*, slots: bool, domains: bool, multi_intent: bool) -> list[str]:
     """The metrics that mean something for a system and a test set."""
-    return ["intent_acc", *["intent_acc_any"] * multi_intent, *["domain_acc"] * domains, *SLOT_METRICS * slots]
+    wanted = {"intent_acc": True, "intent_acc_any": multi_intent, "domain_acc": domains}
+    return [metric for metric, applies in (wanted | dict.fromkeys(SLOT_METRICS, slots)).items() if applies]

@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from nlusift.metrics.scores import Array, weighted_score
+from nlusift.metrics.scores import Array, columns_for, weighted_score
 
 ALPHA = 0.05
 POWER = 0.8
@@ -50,7 +50,7 @@ def influence(metric: str, counts: pl.DataFrame) -> tuple[NDArray[np.integer], A
     """The source utterances, and the infinitesimal jackknife of a metric with each one's rewrites taken together."""
     step = 1e-4
     # Utterances with the same counts move a metric alike, so only the few distinct rows need scoring.
-    numbered = counts.drop("source").with_columns(kind=pl.struct(pl.all()).rank("dense") - 1)
+    numbered = columns_for(metric, counts).with_columns(kind=pl.struct(pl.all()).rank("dense") - 1)
     kind = numbered["kind"].to_numpy()
     kinds = numbered.unique("kind").sort("kind")
     nudges = np.eye(len(kinds) + 1, len(kinds), k=-1) * step

@@ -4,7 +4,7 @@ from typing import Literal
 
 from nlusift.data.corpora.shifted import shifted_tests
 from nlusift.data.corpora.sources import fetch
-from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.corpus import Corpus, DatasetSettings, with_slots_marked
 from nlusift.data.formats import read_utterances
 from nlusift.data.splits import partition
 
@@ -18,7 +18,9 @@ class BenchmarkSettings(DatasetSettings):
 
     def load(self) -> Corpus:
         files = fetch(self.name)
-        train, valid, test = (read_utterances(files[f"{part}/seq.in"].parent) for part in ("train", "valid", "test"))
+        train, valid, test = (
+            with_slots_marked(read_utterances(files[f"{part}/seq.in"].parent)) for part in ("train", "valid", "test")
+        )
         tests, notes = {"test": test}, []
         if self.shifted:
             tests |= shifted_tests(self.name)

@@ -53,7 +53,7 @@ def _generate() -> tuple[Utterance, ...]:
             text = f"{text} {phrase}".lstrip()
             if slot_type:
                 slots.append(Slot(slot_type, len(text) - len(phrase), len(text)))
-        rows.setdefault(text, Utterance(text, intent, domain, tuple(slots)))
+        rows.setdefault(text, Utterance(text, intent, domain, tuple(slots), no_slots=not slots))
     return tuple(sorted(rows.values(), key=lambda _: draw()))
 
 

@@ -1,21 +1,23 @@
-"""A team's own files, with the splits that they lack made from the training rows."""
+"""A team's own files. Test and validation rows never reach training, and a missing test set is held out."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from pydantic import Field
 
 from nlusift.data.corpus import Corpus, DatasetSettings
 from nlusift.data.duplicates import dedup_key, drop_duplicates
-from nlusift.data.formats import Columns, Files, read_utterances
-from nlusift.data.splits import partition
+from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.holdout import hold_out
+from nlusift.data.label_notes import conflict_notes, unknown_intent_notes
+from nlusift.data.labels import align_labels, is_out_of_scope
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
-HELD_OUT_SHARE = 0.1
-"""Of the training rows, for each split that is made."""
+TEST_SHARE = 0.2
+TEST_ROWS_PER_INTENT = 2
 
 
 class FilesSettings(DatasetSettings):
@@ -31,42 +33,74 @@ class FilesSettings(DatasetSettings):
         return self.pool is not None
 
     def load(self) -> Corpus:
-        train = read_utterances(self.train, self.columns)
-        named = {"test": self.test, "valid": self.valid}
-        held = {part: read_utterances(files, self.columns) for part, files in named.items() if files is not None}
-        notes = list(_overlaps(train, held))
-        size = max(1, round(HELD_OUT_SHARE * len(train)))
-        for part in [part for part in named if part not in held]:
-            train, held[part] = _hold_out(train, size, part, [row for rows in held.values() for row in rows])
-            notes.append(f"No dataset.{part} was given, so it is {len(held[part]):,} rows taken from dataset.train.")
+        named = {"train": self.train, "valid": self.valid, "test": self.test, "pool": self.pool}
+        paths = one_role_each({role: files for role, files in named.items() if files is not None})
+        train = _with_own_domain_if_out_of_scope(read_utterances(paths["train"], self.columns))
+        held = {
+            role: align_labels(read_utterances(paths[role], self.columns), train)
+            for role in ("test", "valid")
+            if role in paths
+        }
+        notes = conflict_notes(train)
+        for role, rows in held.items():
+            kept = _without(train, rows)
+            if not kept:
+                raise UserError(f"Every row of dataset.train is also in dataset.{role}. Give it other rows, or none.")
+            if dropped := len(train) - len(kept):
+                notes.append(f"Rows of dataset.train that are also in dataset.{role} are not trained on: {dropped:,}.")
+            train = kept
+        for role, rows in held.items():
+            notes += unknown_intent_notes(rows, (row.intent for row in train), f"dataset.{role}")
+        if len(held) == 2 and (shared := len(held["valid"]) - len(_without(held["valid"], held["test"]))):
+            notes.append(f"{shared:,} rows of dataset.valid also occur in dataset.test.")
+        if "test" not in held:
+            train, held["test"] = hold_out(train, TEST_SHARE, "test", guaranteed=TEST_ROWS_PER_INTENT)
+            if not held["test"]:
+                raise UserError(
+                    "dataset.train has too few different utterances of each intent to spare any for dataset.test. "
+                    "Add some, or give dataset.test=FILE."
+                )
+            notes.append(
+                f"No dataset.test was given, so the scores are estimated on {len(held['test']):,} rows held out of "
+                f"dataset.train, by a model that learnt without them."
+            )
         pool = None
-        if self.pool is not None:
-            candidates = [row for row in read_utterances(self.pool, self.columns, labelled=False) if row.text.strip()]
+        if "pool" in paths:
+            read = read_utterances(paths["pool"], self.columns, labelled=False)
+            candidates = align_labels((row for row in read if row.text.strip()), train)
             pool = list(_with_domains_of(train, drop_duplicates(candidates, [train, *held.values()])))
             if len(pool) < len(candidates):
                 notes.append(
                     f"{len(candidates) - len(pool):,} of the pool's {len(candidates):,} rows were dropped as "
                     "duplicates of each other or of training, validation or test rows."
                 )
-        valid = list(_with_domains_of(train, held["valid"]))
-        return Corpus(train, valid, {"test": held["test"]}, pool, notes=tuple(notes), deduplicate=True)
+        valid = list(_with_domains_of(train, held.get("valid", ())))
+        tests = {"test": held["test"]}
+        return Corpus(train, valid, tests, pool, notes=tuple(notes), deduplicate=True, test_held_out=self.test is None)
 
 
-def _hold_out(
-    train: Sequence[Utterance], size: int, part: str, held: Sequence[Utterance]
-) -> tuple[list[Utterance], list[Utterance]]:
-    """Take about `size` rows out, leaving every class in training, and no row on both sides of a boundary."""
-    taken = {dedup_key(row.text) for row in held}
-    free = [row for row in train if dedup_key(row.text) not in taken]
-    classes = len({(row.domain, row.intent) for row in free})
-    _, out = partition(free, max(len(free) - size, classes), seed=len(held), duplicates_together=True)
-    if not out:
-        raise UserError(
-            f"dataset.train has too few different utterances of each intent to spare any for dataset.{part}. "
-            f"Add some, or give dataset.{part}=FILE."
-        )
-    moved = set(out)
-    return [row for row in train if row not in moved], out
+def one_role_each(named: Mapping[str, Files]) -> dict[str, list[Path]]:
+    """Each role's files. A folder or a pattern gives up the files that another role names more narrowly."""
+    paths = {role: {path.resolve(): path for path in expand(files)} for role, files in named.items()}
+    kept = {}
+    for role, own in paths.items():
+        taken = {path for other in paths.values() if len(other) < len(own) for path in other}
+        kept[role] = [path for resolved, path in own.items() if resolved not in taken] or list(own.values())
+    return kept
+
+
+def _without(rows: Sequence[Utterance], others: Sequence[Utterance]) -> list[Utterance]:
+    known = {dedup_key(row.text) for row in others}
+    return [row for row in rows if dedup_key(row.text) not in known]
+
+
+def _with_own_domain_if_out_of_scope(rows: list[Utterance]) -> list[Utterance]:
+    """A model that routes by domain needs one for every row, and out-of-scope rows belong to none of the user's."""
+    if not any(row.domain for row in rows):
+        return rows
+    return [
+        replace(row, domain=row.intent) if not row.domain and is_out_of_scope(row.intent or "") else row for row in rows
+    ]
 
 
 def _with_domains_of(train: Sequence[Utterance], rows: Sequence[Utterance]) -> Iterator[Utterance]:
@@ -82,11 +116,3 @@ def _with_domains_of(train: Sequence[Utterance], rows: Sequence[Utterance]) -> I
             yield replace(row, domain=None, extra={**row.extra, "other_domain": row.domain})
         else:
             yield row
-
-
-def _overlaps(train: Sequence[Utterance], held: dict[str, list[Utterance]]) -> Iterator[str]:
-    """The user's own splits are kept as given; say where they repeat each other."""
-    for (one, rows), (other, repeats) in itertools.combinations({"train": train, **held}.items(), 2):
-        known = {dedup_key(row.text) for row in rows}
-        if count := sum(dedup_key(row.text) in known for row in repeats):
-            yield f"{count:,} rows of dataset.{other} also occur in dataset.{one}."

@@ -9,7 +9,7 @@ import polars as pl
 import regex
 
 from nlusift.data.corpora.sources import fetch
-from nlusift.data.corpus import TRAFFIC, TRAFFIC_NOTE, Corpus, DatasetSettings
+from nlusift.data.corpus import TRAFFIC, TRAFFIC_NOTE, Corpus, DatasetSettings, with_slots_marked
 from nlusift.data.duplicates import drop_duplicates
 from nlusift.data.formats import read_utterances
 from nlusift.data.utterance import Slot, Utterance
@@ -28,7 +28,7 @@ class MassiveSettings(DatasetSettings):
         return self.pool == "slurp"
 
     def load(self) -> Corpus:
-        rows = read_utterances(fetch("massive")["en-US.jsonl"])
+        rows = with_slots_marked(read_utterances(fetch("massive")["en-US.jsonl"]))
         train, valid, test = ([r for r in rows if r.extra["partition"] == part] for part in ("train", "dev", "test"))
         if self.pool != "slurp":
             notes = (TRAFFIC_NOTE,) if self.pool == TRAFFIC else ()
@@ -62,7 +62,7 @@ def slurp_pool(
         recordings[ids[hypothesis["file"]]].append(hypothesis)
     choices = (recordings[str(row.extra["id"])] for row in drop_duplicates(spoken, [kept]))
     pool = [_utterance(choice[int(draw() * len(choice))]) for choice in choices if choice]
-    return drop_duplicates(pool, [kept]), kept
+    return with_slots_marked(drop_duplicates(pool, [kept])), kept
 
 
 def _utterance(hypothesis: Mapping[str, Any]) -> Utterance:

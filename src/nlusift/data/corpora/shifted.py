@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from nlusift.data.corpora.sources import fetch
-from nlusift.data.corpus import SOURCE_FIELD
+from nlusift.data.corpus import SOURCE_FIELD, with_slots_marked
 from nlusift.data.formats.annotations import word_spans
 from nlusift.data.tags import OUTSIDE, slots_of
 from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
@@ -38,7 +38,7 @@ def read_shifted(path: Path, corpus: str) -> list[Utterance]:
         rows.append(
             Utterance(text, intent.replace(";", INTENT_SEPARATOR), None, slots, {SOURCE_FIELD: _source(identifier)})
         )
-    return rows
+    return with_slots_marked(rows)
 
 
 def _source(identifier: str) -> int:

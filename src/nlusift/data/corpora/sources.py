@@ -21,11 +21,15 @@ TIMEOUT_SECONDS = 5
 _GITHUB = "raw.githubusercontent.com"
 _SLOT_GATED = f"{_GITHUB}/MiuLab/SlotGated-SLU/61f0307c729b1fad479ef1de94aa5ac5dee601b0/data"
 _SLURP = f"{_GITHUB}/pswietojanski/slurp/8eb16545762be97ace75334109d73824217311f1"
+_FEW_SHOT = f"{_GITHUB}/jianguoz/Few-Shot-Intent-Detection/fa9553312b1dba54b1be0aae2d30b13171f898e5/Datasets"
 _NOISY = "amazon-science/real-world-noisy-benchmarks-for-natural-language-understanding"
 
 ADDRESSES = {
     "atis/": f"{_SLOT_GATED}/atis/",
     "snips/": f"{_SLOT_GATED}/snips/",
+    "banking77/": f"{_FEW_SHOT}/BANKING77/",
+    "clinc150/": f"{_FEW_SHOT}/CLINC150/",
+    "hwu64/": f"{_FEW_SHOT}/HWU64/",
     "shifted/": f"{_GITHUB}/{_NOISY}/59e835ad491cb2e7951941137e3d37838e4ad7bc/data/",
     "slurp/test": f"{_SLURP}/dataset/slurp/test",
     "slurp/multi": f"{_SLURP}/experiments/predictions/multi",

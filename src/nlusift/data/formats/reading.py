@@ -13,7 +13,7 @@ from nlusift.data.formats.columns import Columns, listed
 from nlusift.data.formats.files import Files, expand
 from nlusift.data.formats.marks import RAW_INTENT, settled, without_placeholders
 from nlusift.data.formats.table import NUMBER, Table
-from nlusift.data.labels import OUT_OF_SCOPE, is_out_of_scope
+from nlusift.data.labels import OUT_OF_SCOPE, is_out_of_scope, join_aligned
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import fold
 from nlusift.errors import UserError
@@ -33,7 +33,7 @@ def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool =
     by_file = read_located(paths, columns)
     if not labelled:
         return [row for located in by_file.values() for _, row in located]
-    rows = [row for path, located in by_file.items() for row in _labelled(path, located)]
+    rows = join_aligned(_labelled(path, located) for path, located in by_file.items())
     if not rows:
         kind = "labelled utterances" if any(by_file.values()) else "utterances"
         raise UserError(f"{', '.join(map(str, paths))}: no {kind} in it. Check that this is the file you meant.")

@@ -1,0 +1,38 @@
+"""Banking77, CLINC150 and HWU64, with the published few-shot training sets (Zhang et al. 2021)."""
+
+from typing import Literal
+
+from nlusift.data.corpora.sources import fetch
+from nlusift.data.corpus import Corpus, DatasetSettings
+from nlusift.data.duplicates import drop_duplicates
+from nlusift.data.formats import read_utterances
+from nlusift.data.utterance import Utterance
+
+WITH_OUT_OF_SCOPE = "with_oos"
+"""CLINC150's further test set: the rows of `test`, then those that are out of scope."""
+
+
+class IntentCorpusSettings(DatasetSettings):
+    name: Literal["banking77", "clinc150", "hwu64"]
+    shots: Literal[5, 10] | None = None
+    """Train on the published split with so many rows an intent. The other training rows are then the pool."""
+
+    @property
+    def has_pool(self) -> bool:
+        return self.shots is not None
+
+    def load(self) -> Corpus:
+        files = fetch(self.name)
+
+        def read(part: str) -> list[Utterance]:
+            return read_utterances(files[f"{part}/seq.in"].parent) if f"{part}/seq.in" in files else []
+
+        train, valid, tests = read("train"), read("valid"), {"test": read("test")}
+        if out_of_scope := read("oos/test"):
+            tests[WITH_OUT_OF_SCOPE] = tests["test"] + out_of_scope
+        scored_valid = valid + read("oos/valid")
+        if self.shots is None:
+            return Corpus(train, valid, tests, scored_valid=scored_valid)
+        # A team with ten rows an intent has no validation set of this size, so nothing may stop or calibrate on it.
+        shots = read(f"train_{self.shots}")
+        return Corpus(shots, (), tests, drop_duplicates(train, [shots]), scored_valid=scored_valid)
