@@ -46,9 +46,9 @@ def test_explain_replaces_no_file_of_the_users(name):
 
 
 def test_no_output_replaces_a_file_of_the_model():
-    with pytest.raises(UserError, match="also an input"):
+    with pytest.raises(UserError, match="belongs to"):
         api.predict(**MODEL, input="rows.jsonl", out="run/model/config.json")
-    with pytest.raises(UserError, match="also an input"):
+    with pytest.raises(UserError, match="belongs to"):
         api.select(**MODEL, pool="rows.jsonl", selection="margin", n=1, out="run/model/config.json")
 
 
