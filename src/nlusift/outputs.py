@@ -60,6 +60,11 @@ def written_by(path: Path) -> str | None:
     return None
 
 
+def listed_files(folder: Path) -> list[str]:
+    """The files that a command has written in its output folder."""
+    return list(_Listing.read(folder).files)
+
+
 @contextlib.contextmanager
 def keeping_previous(out: Path) -> Iterator[None]:
     """For a file that people work in, such as picks to label: if writing it changes it, the old one is kept."""

@@ -28,6 +28,8 @@ class Lookup:
     def class_probabilities(self, texts):
         raise AssertionError("the simulator needs only predictions")
 
+    embed = class_probabilities
+
     def predict(self, texts):
         rows = (self.known.get(text, Utterance(text, "wrong", "wrong")) for text in texts)
         return [replace(row, extra={"confidence": 0.9}) for row in rows]

@@ -1,8 +1,9 @@
 """Recognising what nlusift's own commands wrote, so that a folder or a pattern never feeds it back as data."""
 
-import json
 import re
 from pathlib import Path
+
+from nlusift.outputs import listed_files
 
 _RUN = (
     *("result.json", "counts.parquet", "model", "predictions", "attributions.jsonl", "word_scores.csv"),
@@ -36,7 +37,7 @@ class OwnOutputs:
     def _within(self, folder: Path) -> set[Path]:
         if folder not in self._outputs:
             signed = (names for sign, names in _OUTPUTS_BY_SIGN.items() if all((folder / s).exists() for s in sign))
-            self._outputs[folder] = {folder / name for names in (*signed, _listed(folder)) for name in names}
+            self._outputs[folder] = {folder / name for names in (*signed, listed_files(folder)) for name in names}
         return self._outputs[folder]
 
 
@@ -44,11 +45,3 @@ def _is_whole(folder: Path) -> bool:
     if folder.name == "wandb":
         return any(_WHOLE_FOLDER.fullmatch(child.name) for child in folder.glob("*run-*"))
     return bool(_WHOLE_FOLDER.fullmatch(folder.name)) and folder.is_dir()
-
-
-def _listed(folder: Path) -> list[str]:
-    """The names in the list that a command keeps of the files it wrote."""
-    try:
-        return [str(name) for name in json.loads((folder / ".nlusift" / "files.json").read_bytes())]
-    except (OSError, ValueError, TypeError):
-        return []
