@@ -1,0 +1,1 @@
+"""Working people's answers into training data, and changing nothing else."""
