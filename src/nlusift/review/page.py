@@ -114,7 +114,9 @@ def write_audit_page(
 
 def _row(number: int, row: Utterance) -> dict[str, Any]:
     record = record_of(Utterance(row.text, domain=row.domain, slots=row.slots))
-    return {"number": int(number), "text": row.text} | {key: record[key] for key in ("domain", "slots") if record.get(key)}
+    return {"number": int(number), "text": row.text} | {
+        key: record[key] for key in ("domain", "slots") if record.get(key)
+    }
 
 
 def _pick(number: int, row: Utterance, reasons: Reasons, topics: Mapping[int, str]) -> dict[str, Any]:
