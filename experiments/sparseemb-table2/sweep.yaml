@@ -11,6 +11,10 @@ scales:
       - >-
         dataset=atis,snips model=att_birnn model.joint=true,false
         sparsity=none,sparse_emb,sparse_emb_paper,frequency,no_penalty seed=range(5)
+      - dataset=atis model=att_birnn model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.325 sparsity.search.start=0.0014 seed=range(5)
+      - dataset=atis model=att_birnn model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.582 sparsity.search.start=0.0016 seed=range(5)
+      - dataset=snips model=att_birnn model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.064 sparsity.search.start=0.00006 seed=range(5)
+      - dataset=snips model=att_birnn model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.166 sparsity.search.start=0.0007 seed=range(5)
   paper:
     notes:
       - The batch size, peak rate and length of training are those of the authors' code; the rate falls linearly.
@@ -19,4 +23,16 @@ scales:
       - >-
         dataset=atis,snips model=att_birnn model.joint=true,false
         sparsity=none,sparse_emb,sparse_emb_paper,frequency,no_penalty seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.steps=30000 model.max_epochs=200 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=atis model=att_birnn model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.325 sparsity.search.start=0.0014 seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.steps=30000 model.max_epochs=200 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=atis model=att_birnn model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.582 sparsity.search.start=0.0016 seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.steps=30000 model.max_epochs=200 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=snips model=att_birnn model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.064 sparsity.search.start=0.00006 seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.steps=30000 model.max_epochs=200 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=snips model=att_birnn model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.166 sparsity.search.start=0.0007 seed=range(5)
         model.batch_size=16 model.lr=1e-3 model.steps=30000 model.max_epochs=200 model.slot_weight=1 model.weight_decay=0

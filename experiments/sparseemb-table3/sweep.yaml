@@ -11,6 +11,10 @@ scales:
       - >-
         dataset=atis,snips model=slot_gated model.joint=true,false
         sparsity=none,sparse_emb,sparse_emb_paper,frequency,no_penalty seed=range(5)
+      - dataset=atis model=slot_gated model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.771 sparsity.search.start=0.00005 seed=range(5)
+      - dataset=atis model=slot_gated model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.715 sparsity.search.start=0.0007 seed=range(5)
+      - dataset=snips model=slot_gated model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.339 sparsity.search.start=0.000005 seed=range(5)
+      - dataset=snips model=slot_gated model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.239 sparsity.search.start=0.0005 seed=range(5)
   paper:
     notes:
       - The batch size, peak rate and length of training are those of the authors' code; the rate falls linearly.
@@ -19,4 +23,16 @@ scales:
       - >-
         dataset=atis,snips model=slot_gated model.joint=true,false
         sparsity=none,sparse_emb,sparse_emb_paper,frequency,no_penalty seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.epochs=20 model.patience=5 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=atis model=slot_gated model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.771 sparsity.search.start=0.00005 seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.epochs=20 model.patience=5 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=atis model=slot_gated model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.715 sparsity.search.start=0.0007 seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.epochs=20 model.patience=5 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=snips model=slot_gated model.joint=false sparsity=sparse_emb_sized sparsity.keep=0.339 sparsity.search.start=0.000005 seed=range(5)
+        model.batch_size=16 model.lr=1e-3 model.epochs=20 model.patience=5 model.slot_weight=1 model.weight_decay=0
+      - >-
+        dataset=snips model=slot_gated model.joint=true sparsity=sparse_emb_sized sparsity.keep=0.239 sparsity.search.start=0.0005 seed=range(5)
         model.batch_size=16 model.lr=1e-3 model.epochs=20 model.patience=5 model.slot_weight=1 model.weight_decay=0

@@ -38,7 +38,7 @@ def run(*overrides: str) -> "Run | Report | DryRun":
     split=       all (default), or base (default when a selection needs a pool); split.size=
     selection=   none (default), guarded, greedy, diversity, random, margin, all;
                  selection.n= is the number of picks, and alone it means guarded
-    sparsity=    none (default), sparse_emb, sparse_emb_paper, sanitize, compress, robust,
+    sparsity=    none (default), sparse_emb, sparse_emb_paper, sparse_emb_sized, sanitize, compress, robust,
                  or a control: frequency, no_penalty, unknown_vector, word_dropout
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'
     GROUP.KEY=   any setting of a group, such as model.epochs=3 or runtime.threads=1

@@ -1,4 +1,4 @@
-"""The least λ that prunes the pseudo-words, in a few fits."""
+"""Searches for λ that take a few fits: the least that prunes the pseudo-words, or one that gives a vocabulary size."""
 
 import math
 from collections.abc import Callable
@@ -6,6 +6,9 @@ from collections.abc import Callable
 from nlusift.sparsity.settings import Search
 
 _MAX_LAMBDA = 1.0
+_USUAL_SLOPE = -0.6
+"""Of the logarithm of the size against that of λ."""
+_LONGEST_STRIDE = math.log(8)
 
 
 def least_lambda(works: Callable[[float], bool], search: Search) -> float:
@@ -28,6 +31,28 @@ def least_lambda(works: Callable[[float], bool], search: Search) -> float:
         if guess in (fails, succeeds):
             break
     return _on_grid(succeeds or fails, search)
+
+
+def lambda_for_size(size_at: Callable[[float], int], wanted: float, search: Search) -> float:
+    """The secant method on log-log axes, where the size is close to a line. The answer is the nearest λ tried."""
+    misses: dict[float, float] = {}
+    lam = search.start
+    while lam not in misses and len(misses) < search.max_fits:
+        misses[lam] = math.log(max(size_at(lam), 1) / wanted)
+        if abs(math.expm1(misses[lam])) <= search.tolerance:
+            break
+        best, *others = sorted(misses, key=lambda tried: abs(misses[tried]))
+        across = [other for other in others if misses[other] * misses[best] < 0]
+        slope = _USUAL_SLOPE
+        if others:
+            other = (across or others)[0]
+            slope = min((misses[other] - misses[best]) / math.log(other / best), -1e-3)
+        if across:
+            guess = best * math.exp(-misses[best] / slope)
+        else:  # go on from the last one tried, since a flat stretch has no nearest point
+            guess = lam * math.exp(max(-_LONGEST_STRIDE, min(-misses[lam] / slope, _LONGEST_STRIDE)))
+        lam = _on_grid(max(1, round(min(guess, _MAX_LAMBDA) / search.grid)), search)
+    return min(misses, key=lambda tried: abs(misses[tried]))
 
 
 def _on_grid(steps: int, search: Search) -> float:

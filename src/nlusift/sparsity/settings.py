@@ -77,6 +77,16 @@ class SparseEmbSettings(SparsitySettings):
         return sparse_emb(task, self)
 
 
+class SizedSettings(SparseEmbSettings):
+    keep: Annotated[float, Field(gt=0, lt=1)]
+    """The share of the vocabulary to keep. λ is searched until the size is within `search.tolerance` of that."""
+
+    def apply(self, task: "Task") -> "Sparsified":
+        from nlusift.sparsity.sparse_emb import sparse_emb
+
+        return sparse_emb(task, self, self.keep)
+
+
 class FrequencySettings(SparseEmbSettings):
     size: NonNegativeInt | None = None
     """How many words to keep; by default as many as SparseEmb does under the other settings."""

@@ -6,36 +6,37 @@ from dataclasses import replace
 
 from nlusift.models.recurrent import Recurrent
 from nlusift.sparsity.phase2 import Trial, trial
-from nlusift.sparsity.search import least_lambda
+from nlusift.sparsity.search import lambda_for_size, least_lambda
 from nlusift.sparsity.settings import SparseEmbSettings
 from nlusift.sparsity.task import Sparsified, Task
 
 log = logging.getLogger(__name__)
 
 
-def sparse_emb(task: Task, settings: SparseEmbSettings) -> Sparsified:
-    found = prune(task, settings)
+def sparse_emb(task: Task, settings: SparseEmbSettings, keep: float | None = None) -> Sparsified:
+    found = prune(task, settings, keep)
     if not settings.refit:
         return found
     return replace(found, network=refit(task, found.network.vocabulary, settings.refit))
 
 
-def prune(task: Task, settings: SparseEmbSettings) -> Sparsified:
-    """Phase 2 at the fixed λ, or at the least that prunes enough pseudo-words."""
+def prune(task: Task, settings: SparseEmbSettings, keep: float | None = None) -> Sparsified:
+    """Phase 2 at the fixed λ, at one that keeps this share of the words, or at the least that meets the rule."""
     size = len(task.network.vocabulary)
     trials: dict[float, Trial] = {}
 
-    def works(lam: float) -> bool:
+    def attempt(lam: float) -> Trial:
         tried = trials[lam] = trial(task, settings, lam)
         kept = len(tried.network.vocabulary)
         log.info("λ = %g keeps %d of %d words, and %d pseudo-words.", lam, kept, size, tried.pseudo_words_left)
-        return tried.enough
+        return tried
 
-    if settings.lam is None:
-        chosen = trials[least_lambda(works, settings.search)]
+    if settings.lam is not None:
+        chosen = attempt(settings.lam)
+    elif keep is not None:
+        chosen = trials[lambda_for_size(lambda lam: len(attempt(lam).network.vocabulary), keep * size, settings.search)]
     else:
-        works(settings.lam)
-        chosen = trials[settings.lam]
+        chosen = trials[least_lambda(lambda lam: attempt(lam).enough, settings.search)]
     details = {
         "lambda": chosen.lam,
         "tau": chosen.tau,
