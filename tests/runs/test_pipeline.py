@@ -116,7 +116,8 @@ def test_a_pruned_model_is_smaller_and_its_vocabulary_is_a_ranked_file():
 def test_sanitisation_writes_a_training_set_that_can_be_trained_on():
     run = api.run(*FILES, *SMALL, "sparsity=sanitize", *PHASE2)
     rows = read_utterances(run.folder / "sanitized.jsonl")
-    assert [row.extra["original_text"] for row in rows] == [row.text for row in tiny.rows(120)]
+    held = {row.text for row in read_utterances("valid.jsonl,test.jsonl")}
+    assert [row.extra["original_text"] for row in rows] == [row.text for row in tiny.rows(120) if row.text not in held]
     again = api.run(FILES[0], f"dataset.train={run.folder}/sanitized.jsonl", *FILES[2:], *SMALL)
     assert weights(again) == weights(run)
 
@@ -168,7 +169,7 @@ def test_files_that_mark_no_slots_neither_teach_nor_score_their_absence():
     for part in ("valid", "test", "pool"):
         write_utterances([replace(row, slots=()) for row in read_utterances(f"{part}.jsonl")], Path(f"{part}.jsonl"))
     run = api.run(*FILES, *SMALL, "dataset.pool=pool.jsonl", "selection=random", "selection.n=5")
-    assert list(run.record.metrics["test"]) == list(run.record.valid_metrics) == ["intent_acc"]
+    assert list(run.record.metrics["test"]) == list(run.record.valid_metrics) == ["intent_acc", "ece"]
     assert sum(bool(pick.slots) for pick in read_utterances(run.folder / "picks.jsonl")) >= 3
     assert any("model-labelled" in note for note in run.record.notes)
 

@@ -1,9 +1,13 @@
 """The metrics, from per-utterance counts."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.metrics import confidence
 
 Array = NDArray[np.float64]
@@ -59,3 +63,19 @@ def applicable(*, slots: bool, domains: bool, multi_intent: bool) -> list[str]:
     """The metrics that mean something for a system and a test set."""
     wanted = {"intent_acc": True, "intent_acc_any": multi_intent, "domain_acc": domains}
     return [metric for metric, applies in (wanted | dict.fromkeys(SLOT_METRICS, slots)).items() if applies]
+
+
+def applicable_to(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[str]:
+    """`applicable`, for a system of which nothing is known but its answers."""
+    return applicable(
+        slots=all(any(row.slots for row in rows) for rows in (gold, predicted)),
+        domains=all(any(row.domain for row in rows) for rows in (gold, predicted)),
+        multi_intent=any(INTENT_SEPARATOR in (row.intent or "") for row in gold),
+    )
+
+
+def wilson_interval(right: int, rows: int) -> tuple[float, float]:
+    """The 95% interval of an accuracy."""
+    z = 1.96
+    half = z * math.sqrt(right * (rows - right) / rows + z**2 / 4)
+    return max(0.0, (right + z**2 / 2 - half) / (rows + z**2)), (right + z**2 / 2 + half) / (rows + z**2)

@@ -52,6 +52,14 @@ class RunConfig(Settings):
         return self.selection.name != "none"
 
     @property
+    def fits_need_validation(self) -> bool:
+        return getattr(self.model, "needs_validation", True) or self.sparsity.needs_validation
+
+    @property
+    def needs_validation(self) -> bool:
+        return self.fits_need_validation or self.selection.needs_scores or self.split.explained is not None
+
+    @property
     def has_budget(self) -> bool:
         return self.selection.needs_n
 

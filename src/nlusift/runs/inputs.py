@@ -32,7 +32,7 @@ class Inputs:
 @dataclass
 class _Loaded:
     corpus: Corpus
-    splits: dict[tuple[str, int], Inputs] = field(default_factory=dict)
+    splits: dict[tuple[str, bool, int], Inputs] = field(default_factory=dict)
 
     @cached_property
     def hash(self) -> str:
@@ -61,7 +61,7 @@ class Reader:
         if (loaded := _LATEST.get(dataset)) is None:
             _LATEST.clear()
             loaded = _LATEST[dataset] = _Loaded(config.dataset.load())
-        if (key := (config.split.model_dump_json(), config.seed)) not in loaded.splits:
+        if (key := (config.split.model_dump_json(), config.needs_validation, config.seed)) not in loaded.splits:
             if len(loaded.splits) == _SPLITS_HELD:
                 loaded.splits.popitem()  # seeds come round in turn, so the latest is the last to be needed again
             loaded.splits[key] = _inputs(loaded, config)
@@ -69,7 +69,8 @@ class Reader:
 
 
 def _inputs(loaded: _Loaded, config: RunConfig) -> Inputs:
-    data, notes = split(loaded.corpus, config.split, config.seed), list(loaded.corpus.notes)
+    data = split(loaded.corpus, config.split, config.seed, needs_validation=config.needs_validation)
+    notes = [*loaded.corpus.notes, *data.notes]
     parts = {"base": data.base, "pool": data.pool, "valid": data.valid, **data.tests}
     parts |= {"explained": data.explained} if data.explained else {}
     hashes = {name: fingerprint(rows) for name, rows in parts.items()} | {"corpus": loaded.hash}

@@ -1,4 +1,4 @@
-"""A run as a chain of stored stages: fit → mine → attribute → select → retrain → sparsify → evaluate.
+"""A run as a chain of stored stages: fit → mine → attribute → select → retrain → sparsify → evaluate → refit.
 
 A stage's key is made of its settings and its inputs' keys, so the whole chain is known before any of it runs, and a
 run that is all in the store never imports torch.
@@ -20,13 +20,14 @@ from nlusift.runs.stages.base import Context, Plan, Stage, Summary
 from nlusift.runs.stages.evaluate import Evaluate
 from nlusift.runs.stages.fit import Fit, Retrain
 from nlusift.runs.stages.mine import Mine
+from nlusift.runs.stages.refit import Refit
 from nlusift.runs.stages.select import Select
 from nlusift.runs.stages.sparsify import Sparsify
 from nlusift.runs.store import Store
 
 log = logging.getLogger(__name__)
 
-STAGES: tuple[Stage, ...] = (Fit(), Mine(), Attribute(), Select(), Retrain(), Sparsify(), Evaluate())
+STAGES: tuple[Stage, ...] = (Fit(), Mine(), Attribute(), Select(), Retrain(), Sparsify(), Evaluate(), Refit())
 
 SUMMARY_FILE = "summary.json"
 

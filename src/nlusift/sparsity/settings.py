@@ -18,6 +18,11 @@ class SparsitySettings(Settings):
 
     name: str = "none"
 
+    @property
+    def needs_validation(self) -> bool:
+        """Whether the method chooses by validation rows, which then must not be trained on."""
+        return self.name != "none"
+
     def check(self, model: ModelSettings) -> None:
         if self.name != "none" and not isinstance(model, RecurrentSettings):
             raise UserError(

@@ -1,7 +1,7 @@
 """What a stage is, what it is given, and what it adds to the record."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -86,8 +86,16 @@ class Context:
         return read_utterances(path) if path.stat().st_size else []
 
     def training_rows(self) -> list[Utterance]:
-        """The base set, and the picks once there are any."""
-        return [*self.data.base, *(self.rows("select", PICKS_FILE) if "select" in self.done else ())]
+        """The base set; after a selection also the picks, and the validation rows that only it needed."""
+        if "select" not in self.done:
+            return list(self.data.base)
+        returned = () if self.unlearnt_valid() else self.data.spare_valid
+        return [*self.data.base, *returned, *self.rows("select", PICKS_FILE)]
+
+    def unlearnt_valid(self) -> Sequence[Utterance]:
+        """The validation rows, unless they are among `training_rows`."""
+        returned = "select" in self.done and self.data.spare_valid and not self.config.fits_need_validation
+        return () if returned else self.data.valid
 
 
 class Stage(ABC):

@@ -57,7 +57,7 @@ def _fit(context: Context, name: str, train: Sequence[Utterance]) -> Summary:
     network, curve = fit(
         lambda: config.model.build(train),
         train,
-        context.data.valid,
+        context.unlearnt_valid(),
         config.model,
         config.seed,
         runtime=config.runtime,
