@@ -12,8 +12,8 @@ from rich.console import Console
 from nlusift import api
 from nlusift.cli.main import main
 from nlusift.errors import UserError
+from nlusift.papers.analysis import analyse, report_sweep
 from nlusift.report.charts import charts
-from nlusift.report.sweep import analyse, report_sweep
 from nlusift.runs.record import Cell, PlannedJob
 
 FILES = ("summary.csv", "report.md", "report.tex", "report.html")

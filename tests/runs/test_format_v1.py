@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from nlusift.report.sweep import report_sweep
+from nlusift.papers.analysis import report_sweep
 
 RUN = Path(__file__).parent / "format_v1"
 

@@ -1,5 +1,6 @@
 import json
 import socket
+import zipfile
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,7 @@ from nlusift.config.overrides import parse_overrides
 from nlusift.errors import UserError
 from nlusift.papers.tables import Table, table_jobs, table_names
 from nlusift.runs.launch import Launcher
+from nlusift.runs.packed import read_pack
 from nlusift.runs.record import Record
 
 COMPOSER = Composer()
@@ -93,15 +95,17 @@ def test_published_parts_merge_and_hold_no_text_path_or_host(results, workspace)
     assert sweep["notes"][-1] == "4 of the table's 5 jobs have been run."
     assert pl.read_csv(results / "summary.csv").filter(metric="intent_acc")["mean"].to_list() == [0.875, 0.875]
     files = [path for path in results.rglob("*") if path.is_file()]
-    assert {path.name for path in files} == {"sweep.json", "summary.csv", "result.json", "counts.parquet"}
+    assert {path.name for path in files} == {"sweep.json", "summary.csv", "runs.zip"}
+    with zipfile.ZipFile(results / "runs.zip") as pack:
+        contents = [*map(pack.read, pack.namelist()), *(path.read_bytes() for path in files)]
     for private in (str(workspace), f'"{socket.gethostname()}"', "play jazz"):
-        assert not any(private.encode() in path.read_bytes() for path in files)
+        assert not any(private.encode() in content for content in contents)
 
 
 def test_a_job_is_published_as_it_finishes_and_a_failed_one_never(results, stand_in):
     stand_in.failing_seeds = {1}
     assert api.reproduce("tiny", "selection=random", "publish=true").failed
-    assert [path.parent.name for path in results.glob("*/result.json")] == ["demo-slot_gated-random-n100-seed0"]
+    assert list(read_pack(results)) == ["demo-slot_gated-random-n100-seed0"]
 
 
 def test_only_resume_reads_published_records_and_only_current_ones(results, stand_in):

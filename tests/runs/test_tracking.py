@@ -131,7 +131,7 @@ def test_a_failed_job_and_its_sweeps_summary_are_marked_failed(stand_in, workspa
 
 def test_a_sweep_interrupted_after_its_last_job_still_gets_one_summary_run(stand_in, workspace, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("nlusift.report.sweep.report_sweep", sys.exit)
+        patch.setattr("nlusift.papers.analysis.report_sweep", sys.exit)
         api.run("-m", "out=out")
     for _ in range(2):
         api.run("-m", "out=out")

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from nlusift.config.resources import EXPERIMENTS
 from nlusift.errors import UserError
+from nlusift.papers.analysis import report_sweep
 from nlusift.report.document import WRITTEN_BY
-from nlusift.report.sweep import Report, report_sweep
+from nlusift.report.sweep import Report
 from nlusift.runs.record import Record, Sweep
 from nlusift.settings import checked, suggest
 

@@ -85,7 +85,7 @@ def reproduce(*overrides: str) -> "Tables | Report | DryRun":
     worker = (Worker if table.trains else CorpusWorker)(Store(options.store), out, after)
     check_folders(jobs, worker)
     if options.dry_run:
-        untrained = [job.folder for job in jobs if not table.trains or (options.resume and published.record(job))]
+        untrained = [job.folder for job in jobs if not table.trains or (options.resume and published.result(job))]
         return dry_run(jobs, worker.store, out, untrained)
     begin_sweep(sweep, jobs, worker)
     if options.resume:
@@ -94,7 +94,7 @@ def reproduce(*overrides: str) -> "Tables | Report | DryRun":
         return run_and_report(jobs, worker, launcher)
     finally:
         if options.publish and published.root.exists():
-            _publish_summary(published)
+            published.finish()
 
 
 def _after_job(published: Published | None, job: Job, folder: Path) -> None:
@@ -102,10 +102,3 @@ def _after_job(published: Published | None, job: Job, folder: Path) -> None:
         published.add(job, folder)
     if job.cell.model:
         write_job_page(job, folder)
-
-
-def _publish_summary(published: Published) -> None:
-    from nlusift.report.sweep import analyse
-
-    published.list_jobs()
-    analyse(published.root).write_summary(published.root / "summary.csv")

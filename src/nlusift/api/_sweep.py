@@ -47,7 +47,7 @@ def write_job_page(job: Job, folder: Path) -> None:
 
 def run_and_report(jobs: Sequence[Job], worker: "Worker", launcher: Launcher) -> "Report":
     """The report is made from what is on disk, so it names the jobs that failed or were lost."""
-    from nlusift.report.sweep import report_sweep
+    from nlusift.papers.analysis import report_sweep
     from nlusift.runs.sweep import run_jobs
     from nlusift.runs.tracking.runs import log_summary
 

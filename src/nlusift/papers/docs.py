@@ -14,9 +14,9 @@ from pathlib import Path
 from nlusift.atomic import atomic
 from nlusift.config.resources import EXPERIMENTS
 from nlusift.errors import UserError
+from nlusift.papers.analysis import analyse
 from nlusift.report.charts import AGAINST_VOCABULARY, GAIN, Chart
 from nlusift.report.drawing import draw_together
-from nlusift.report.sweep import analyse
 from nlusift.report.tables import gather
 
 _OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)

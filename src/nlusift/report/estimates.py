@@ -1,15 +1,13 @@
 """Each group's figure for each test set and metric, and its differences from its controls."""
 
-import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from nlusift.metrics import scores
 from nlusift.report.groups import BASELINE, Group, control_of
-from nlusift.report.paper import Paper, paper_for
 from nlusift.report.statistics import ALPHA, Difference, Sample, holm, paired
 
 CONTROLS = (BASELINE, "random", "frequency")
@@ -43,7 +41,10 @@ class Estimate:
     test_set: str
     metric: str
     by_seed: dict[int, float]
-    paper: Paper | None
+    figure: float | None = None
+    """A paper's figure for the same thing."""
+    stand_in: bool = False
+    """Whether its data, model or sizes are other than those behind that paper's figures."""
     contrasts: dict[str, Contrast] = field(default_factory=dict)
     """By the control's arm."""
 
@@ -55,25 +56,13 @@ class Estimate:
     def sd(self) -> float | None:
         return float(np.std(list(self.by_seed.values()), ddof=1)) if len(self.by_seed) > 1 else None
 
-    @property
-    def stand_in(self) -> bool:
-        """Whether its data, model or sizes are other than those behind the paper's figure."""
-        return self.paper is not None and not self.paper.is_exact(self.group)
 
-    @functools.cached_property
-    def figure(self) -> float | None:
-        """The paper's."""
-        return self.paper.values(self.group).get(self.test_set, {}).get(self.metric) if self.paper else None
-
-
-def estimate(groups: Sequence[Group], table: str | None) -> list[Estimate]:
+def estimate(groups: Sequence[Group], more_controls: Collection[str] = ()) -> list[Estimate]:
     estimates = []
     for group in groups:
-        paper = paper_for(group, table)
         values = _values(group, control_of(group, BASELINE, groups))
-        estimates += [Estimate(group, *key, by_seed, paper) for key, by_seed in values.items()]
-    claimed = {claim.against for row in estimates if row.paper for claim in row.paper.claims}
-    _add_contrasts(estimates, groups, [*CONTROLS, *sorted(claimed.difference(CONTROLS))])
+        estimates += [Estimate(group, *key, by_seed) for key, by_seed in values.items()]
+    _add_contrasts(estimates, groups, [*CONTROLS, *sorted(set(more_controls).difference(CONTROLS))])
     return estimates
 
 

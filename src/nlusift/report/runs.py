@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
 from nlusift.errors import UserError
 from nlusift.report.statistics import Sample, influence
-from nlusift.runs.record import COUNTS_FILE, Cell, Record, Sweep
+from nlusift.runs.packed import PACK_FILE, Result, find_result, read_pack
+from nlusift.runs.record import Cell, Record, Sweep
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,11 @@ class Run:
     counts: dict[str, pl.DataFrame]
     """Per-utterance counts by test set; empty for a run that tested no model."""
     _samples: dict[tuple[str, str], Sample] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        parts = {} if result.counts is None else result.counts.partition_by("test_set", as_dict=True)
+        return cls(result.record, {str(name): counts for (name,), counts in parts.items()})
 
     def sample(self, test_set: str, metric: str) -> Sample | None:
         metrics, hashes = self.record.metrics.get(test_set, {}), self.record.data_hashes
@@ -45,10 +52,13 @@ class Runs:
 def read_runs(folder: Path) -> Runs:
     """Read a run's folder, a sweep's, or one that holds several sweeps."""
     if not folder.is_dir():
+        if found := find_result(folder):
+            return Runs([Run.of(found)])
         raise UserError(f"{folder} is not a folder. Name the folder of a run or a sweep, or a published table.")
     sweeps = {place: Sweep.read(place) for place in _holding(folder, Sweep.FILE)}
     planned = {place / job.folder: job for place, sweep in sweeps.items() for job in sweep.jobs}
     recorded = _holding(folder, Record.FILE)
+    recorded += [place / job for place in _holding(folder, PACK_FILE) for job in read_pack(place)]
     if not planned and not recorded:
         raise UserError(f"{folder} holds no {Record.FILE}. Name a folder that `nlusift run` or `reproduce` wrote.")
 
@@ -58,7 +68,8 @@ def read_runs(folder: Path) -> Runs:
     for place in sorted({*planned, *recorded}):
         name, job = place.relative_to(folder).as_posix(), planned.get(place)
         try:
-            record = Record.read(place) if (place / Record.FILE).exists() else None
+            found = find_result(place)
+            record = found.record if found else None
             if job and (record is None or (record.cell, record.seed) != (job.cell, job.seed)):
                 runs.problems.append(Problem(f"Missing: {job_name(job.cell, job.seed)} ({name}).", job.cell))
             elif record and record.status == "failed":
@@ -66,8 +77,8 @@ def read_runs(folder: Path) -> Runs:
                 runs.problems.append(
                     Problem(f"Failed: {job_name(record.cell, record.seed)} ({name}): {cause}", record.cell)
                 )
-            elif record:
-                runs.finished.append(Run(record, _counts(place / COUNTS_FILE)))
+            elif found:
+                runs.finished.append(Run.of(found))
         except UserError as error:
             runs.problems.append(Problem(f"Unreadable: {error}", job.cell if job else None))
     return runs
@@ -82,13 +93,3 @@ def _holding(folder: Path, name: str) -> list[Path]:
 def job_name(cell: Cell, seed: int) -> str:
     budget = "" if cell.budget is None else f"n={cell.budget}"
     return " ".join(filter(None, [cell.dataset, cell.model, cell.pool, cell.arm, budget, f"seed {seed}"]))
-
-
-def _counts(path: Path) -> dict[str, pl.DataFrame]:
-    if not path.exists():
-        return {}
-    try:
-        parts = pl.read_parquet(path.read_bytes()).partition_by("test_set", as_dict=True)
-    except pl.exceptions.PolarsError:
-        raise UserError(f"{path} is damaged. Run the job again.") from None
-    return {str(name): counts for (name,), counts in parts.items()}

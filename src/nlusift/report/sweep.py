@@ -1,6 +1,5 @@
 """The report of a sweep or a run, from its records alone."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,18 +11,16 @@ from rich.text import Text
 from nlusift.atomic import atomic
 from nlusift.data.formats import write_csv
 from nlusift.report import brief
-from nlusift.report.averages import average_tables
 from nlusift.report.charts import Chart, charts
 from nlusift.report.details import cost_note, mining_table, pruning_table
 from nlusift.report.document import WRITTEN_BY, Document, Table
-from nlusift.report.estimates import CORPUS, RELATIVE, Estimate, estimate
-from nlusift.report.groups import Group, group_runs
-from nlusift.report.paper import papers
-from nlusift.report.runs import Runs, read_runs
+from nlusift.report.estimates import CORPUS, RELATIVE, Estimate
+from nlusift.report.groups import Group
+from nlusift.report.runs import Runs
 from nlusift.report.summary import summarise
 from nlusift.report.sweep_page import write_sweep_page
 from nlusift.report.tables import gather, headline, score_tables, verdict_tables
-from nlusift.report.verdicts import Verdict, judge
+from nlusift.report.verdicts import Verdict
 from nlusift.runs.record import COUNTS_FILE
 
 
@@ -33,6 +30,7 @@ class Report:
     groups: list[Group]
     estimates: list[Estimate]
     verdicts: list[Verdict]
+    averages: list[Table]
     out: Path | None = None
     """Where its files were written."""
 
@@ -46,10 +44,6 @@ class Report:
         """Whether any job failed or is missing."""
         return bool(self.runs.problems)
 
-    @functools.cached_property
-    def _averages(self) -> list[Table]:
-        return list(average_tables(self.runs.table, self.groups))
-
     @property
     def charts(self) -> list[Chart]:
         return list(charts(headline(self.estimates)))
@@ -59,7 +53,7 @@ class Report:
 
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
-        tables = [*score_tables(shown), *pruning_table(self.groups), *mining_table(self.groups), *self._averages]
+        tables = [*score_tables(shown), *pruning_table(self.groups), *mining_table(self.groups), *self.averages]
         legend = [*_legend(shown), *_paired_legend(shown)]
         if any(contrast.difference.detectable for row in shown for contrast in row.contrasts.values()):
             legend.append("MDE: the smallest effect that these seeds could detect.")
@@ -74,7 +68,7 @@ class Report:
         tables = {
             "scores": brief.scores(shown),
             "differences": brief.differences(shown),
-            "averages": self._averages,
+            "averages": self.averages,
             "pruning": pruning_table(self.groups),
             "mining": mining_table(self.groups),
             "cost": [],
@@ -124,22 +118,8 @@ class Report:
         return "; ".join(f"{group.block}, {group.label}" for group in self.groups if group in groups) + ": "
 
 
-def analyse(folder: Path, out: Path | None = None) -> Report:
-    """The report of the records under a folder. Nothing is written."""
-    runs = read_runs(folder)
-    groups = group_runs(runs.finished)
-    estimates = estimate(groups, runs.table)
-    for row in estimates:
-        if row.paper and row.figure is not None:
-            runs.notes += [f"Paper: {row.paper.source}.", *row.paper.notes]
-    runs.notes = list(dict.fromkeys(runs.notes))
-    return Report(runs, groups, estimates, list(judge(estimates, papers().get(runs.table or ""))), out)
-
-
-def report_sweep(folder: Path, out: Path | None = None) -> Report:
-    """Write `summary.csv` and `report.{md,tex,html}` into `out`, or else beside the records."""
-    out = out or folder
-    report = analyse(folder, out)
+def write_report(report: Report, out: Path) -> None:
+    """Write `summary.csv` and `report.{md,tex,html}`."""
     document = report.document()
     report.write_summary(out / "summary.csv")
     texts = {
@@ -150,7 +130,6 @@ def report_sweep(folder: Path, out: Path | None = None) -> Report:
         with atomic(out / name) as draft:
             draft.write_text(text, encoding="utf-8")
     write_sweep_page(report.document(every_metric=True), report.charts, out / "report.html")
-    return report
 
 
 def _legend(rows: Sequence[Estimate]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from nlusift.report.verdicts import Verdict
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
-_HEADLINE = {"intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
+_HEADLINE = {"ece", "oos_auroc", "intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
 _ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc", "semer", "semer_relative"]
 
 
@@ -90,7 +90,7 @@ def verdict_cells(verdict: Verdict) -> list[str]:
     outcome = ", ".join(filter(None, [verdict.outcome, verdict.reason]))
     if verdict.row is None:
         return ["", "", outcome]
-    signed = verdict.claim.expect not in ("reaches", "equals")
+    signed = not verdict.claim.is_level
     paper, ours = (figure_text(value, verdict.row, signed) for value in (verdict.paper, verdict.ours))
     return [paper, ours + ("" if verdict.margin is None else _margin(verdict.margin)), outcome]
 
