@@ -1,13 +1,14 @@
 """Time each feature beside its peer, and check that their answers agree. Run it on an idle machine."""
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
 
 from rich.console import Console
 
-from benchmarks.harness import isolated, machine, measure_alone
+from benchmarks.harness import QUICK, isolated, machine, measure_alone
 from nlusift.report.document import Document
 
 NAMES = ("finetune", "attribution", "diversity", "scale", "recurrent", "sweep", "predict", "startup", "commands")
@@ -18,7 +19,9 @@ CLOSING = "<!-- /benchmark -->"
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)} (default: all)")
-    parser.add_argument("--publish", action="store_true", help=f"write the tables into docs/{PAGE.name}")
+    use = parser.add_mutually_exclusive_group()
+    use.add_argument("--quick", action="store_true", help="only see that they run, on small inputs")
+    use.add_argument("--publish", action="store_true", help=f"write the tables into docs/{PAGE.name}")
     parser.add_argument("--block", default="", help="publish to the block `NAME BLOCK`, kept for other hardware")
     arguments = parser.parse_args()
     if unknown := set(arguments.names).difference(NAMES):
@@ -26,6 +29,8 @@ def main() -> int:
     blocks = {name: f"<!-- benchmark: {name} {arguments.block}".strip() + " -->\n" for name in arguments.names or NAMES}
     if missing := [opening for opening in blocks.values() if opening not in PAGE.read_text("utf-8")]:
         parser.error(f"{PAGE.name} has no block {missing[0].strip()}")
+    if arguments.quick:
+        os.environ[QUICK] = "1"
     place = isolated(machine)
     disagreements = 0
     for name, opening in blocks.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from benchmarks.harness import Race, Result, isolated, races
+from benchmarks.harness import Race, Result, isolated, races, same_allocator, sized
 from benchmarks.inputs import configured, labelled, plain, trained
 from benchmarks.peers import captum_layer, hugging_face
 from nlusift.attribution.integrated_gradients import attribute
@@ -16,23 +16,26 @@ from nlusift.attribution.word_scores import WordScores, word_scores
 from nlusift.data.utterance import Utterance
 from nlusift.models.checkpoint import load
 
-RUNS = {
-    "Snips, DistilBERT": "dataset=snips model=distilbert split=base",
-    "MASSIVE, bert_tiny": "dataset=massive model=bert_tiny",
-}
+MODELS = {"DistilBERT": "model=distilbert model.epochs=1", "bert_tiny": "model=bert_tiny"}
+ERRORS, CHECKED = 300, 50
 
 
 def measure(scratch: Path) -> Result:
     rows = []
-    for number, (name, line) in enumerate(RUNS.items()):
-        folder = trained(line, scratch / str(number)) / "model"
-        errors = isolated(_errors, folder, plain(configured(line)[1].valid))
-        seconds, ours = isolated(_ours, folder, errors)
-        peer_seconds, peers = isolated(_peer, folder, errors, 50)
-        _, reference = isolated(_peer, folder, errors, 128)
-        gap, peer_gap = (_gap(scores, reference) for scores in (ours, peers))
+    for name, model in MODELS.items():
+        line = f"dataset=massive split.size={sized(5000)} {model}"
+        folder = trained(line, scratch / name) / "model"
+        errors = isolated(_errors, folder, plain(configured(line)[1].valid)[: sized(2000)])[: sized(ERRORS)]
+        few = errors[: sized(CHECKED)]
+        with same_allocator():
+            seconds, peer_seconds = isolated(_ours, folder, errors)[0], isolated(_peer, folder, errors, 50)[0]
+            _, reference = isolated(_peer, folder, few, 128)
+            gap = _gap(isolated(_ours, folder, few)[1], reference)
+            peer_gap = _gap(isolated(_peer, folder, few, 50)[1], reference)
         answers = f"at worst {gap:.1%} and {peer_gap:.1%} from 128 steps"
-        rows.append(Race(f"{name}, {len(errors)} errors", "Captum", seconds, peer_seconds, "2×", answers, gap <= 0.03))
+        rows.append(
+            Race(f"MASSIVE, {name}, {len(errors)} errors", "Captum", seconds, peer_seconds, answers, gap <= 0.03)
+        )
     return races("Attribution", rows)
 
 

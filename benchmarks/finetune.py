@@ -4,9 +4,10 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from benchmarks.harness import Race, Result, isolated, races
+from benchmarks.harness import ACCURACY_SLACK, Race, Result, isolated, races, same_allocator, sized
 from benchmarks.inputs import configured, labelled
 from benchmarks.peers import hugging_face
 from nlusift.data.splits import Split, partition
@@ -17,47 +18,41 @@ from nlusift.models.settings import RuntimeSettings
 from nlusift.training.fit import fit
 
 ROWS = {"cpu": {"snips": 1280, "agnews_subset": 640}, "cuda": {"snips": 8192, "agnews_subset": 8192}}
-PEERS = {"padded_to_50": ("JointBERT's recipe", "4×"), "with_trainer": ("Trainer", "1.5×, aiming at 2×")}
+SEEDS = range(3)
+SCORED = 1000
 
 
 def measure(scratch: Path) -> Result:
     rows = []
     for dataset, size in ROWS[hugging_face.DEVICE].items():
-        line = f"dataset={dataset} model=distilbert model.epochs=1 split.size={size}"
-        seconds, accuracy, share = isolated(_ours, line)
-        work = f"{dataset}, {size:,} rows, at {share:.0%} of the matrix-product rate"
-        for name in PEERS if dataset == "snips" else ["with_trainer"]:
-            peer_seconds, peer_accuracy = isolated(_peer, line, name)
-            answers, agree = f"accuracy {accuracy:.1%} and {peer_accuracy:.1%}", accuracy > peer_accuracy - 0.05
-            rows.append(Race(work, PEERS[name][0], seconds, peer_seconds, PEERS[name][1], answers, agree))
+        line = f"dataset={dataset} model=distilbert model.epochs=1 split.size={sized(size)}"
+        with same_allocator():
+            found = [[isolated(side, line, seed) for side in (_ours, _peer)] for seed in SEEDS[: sized(len(SEEDS))]]
+        (seconds, accuracy), (peer_seconds, peer_accuracy) = np.mean(found, axis=0)
+        answers, agree = f"accuracy {accuracy:.1%} and {peer_accuracy:.1%}", accuracy >= peer_accuracy - ACCURACY_SLACK
+        rows.append(Race(f"{dataset}, {sized(size):,} rows", "Trainer", seconds, peer_seconds, answers, agree))
     return races("Fine-tuning DistilBERT", rows)
 
 
-def _ours(line: str) -> tuple[float, float, float]:
-    config, data = configured(line)
-    torch.manual_seed(0)
+def _ours(line: str, seed: int) -> tuple[float, float]:
+    config, data = configured(f"{line} seed={seed}")
+    torch.manual_seed(seed)
     network = config.model.build(data.base)
     torch.zeros(1, device=hugging_face.DEVICE)  # a GPU's start-up, which the peer has behind it too
     start = time.perf_counter()
-    fit(lambda: network, data.base, [], config.model, 0, runtime=config.runtime)
+    fit(lambda: network, data.base, [], config.model, seed, runtime=config.runtime)
     seconds = _since(start)
-    # The hf_model forward pass scores our weights, too.
-    accuracy = hugging_face.accuracy(network.hf_model, network.tokenizer.hf_tokenizer, *labelled(_scored(data)))
-    subwords = sum(len(row.ids) for row in network.encode([row.text for row in data.base]))
-    size, layers = network.hf_model.config.dim, network.hf_model.config.n_layers
-    # A layer has 12 size² weights, of which the last uses its keys' and values' alone for all but the first subwords.
-    operations = 6 * size**2 * (subwords * (12 * (layers - 1) + 2) + len(data.base) * 11)
-    return seconds, accuracy, operations / seconds / _matrix_product_rate(network.device)
+    return seconds, hugging_face.accuracy(network.hf_model, network.tokenizer.hf_tokenizer, *labelled(_scored(data)))
 
 
-def _peer(line: str, name: str) -> tuple[float, float]:
-    config, data = configured(line)
+def _peer(line: str, seed: int) -> tuple[float, float]:
+    config, data = configured(f"{line} seed={seed}")
     texts, labels = labelled(data.base)
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     model = hugging_face.load(str(locate(config.model.encoder)), sorted(set(labels)))
     hugging_face.transformers.Trainer  # noqa: B018 (a lazy import, which is no part of the work)
     start = time.perf_counter()
-    getattr(hugging_face, name)(*model, texts, labels, config.model.lr, 1, 0, _in_bf16())
+    hugging_face.with_trainer(*model, texts, labels, config.model.lr, 1, seed, _in_bf16())
     return _since(start), hugging_face.accuracy(*model, *labelled(_scored(data)))
 
 
@@ -71,13 +66,4 @@ def _in_bf16() -> bool:
 
 
 def _scored(data: Split) -> Sequence[Utterance]:
-    return partition(data.valid, 300, seed=0)[0]
-
-
-def _matrix_product_rate(device: torch.device) -> float:
-    """Operations a second in the quickest of many products of two 2,048 × 2,048 matrices."""
-    from torch.utils.benchmark import Timer
-
-    matrix = torch.randn(2048, 2048, device=device, dtype=torch.bfloat16 if _in_bf16() else torch.float32)
-    timer = Timer("matrix @ matrix", globals={"matrix": matrix}, num_threads=torch.get_num_threads())
-    return 2 * 2048**3 / min(timer.blocked_autorange(min_run_time=5).times)
+    return data.valid if len(data.valid) <= sized(SCORED) else partition(data.valid, sized(SCORED), seed=0)[0]

@@ -8,15 +8,33 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from unittest import mock
 
 from nlusift.models.settings import RuntimeSettings
 from nlusift.report.document import Line, Table
 from nlusift.runs.provenance import hardware, versions
 
 T = TypeVar("T")
+
+ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
+"""What nlusift tells glibc when it loads a network. Peers that use one get the same."""
+QUICK = "BENCHMARK_QUICK"
+ACCURACY_SLACK = 0.005
+"""How far our mean accuracy may lie below a peer's before the two count as doing different work."""
+
+
+def sized(rows: int) -> int:
+    """A fiftieth under `--quick`."""
+    return max(rows // 50, 1) if os.environ.get(QUICK) else rows
+
+
+def same_allocator() -> AbstractContextManager[object]:
+    """For the processes started within."""
+    return mock.patch.dict(os.environ, ALLOCATOR)
 
 
 @dataclass(frozen=True)
@@ -30,7 +48,6 @@ class Race(NamedTuple):
     peer: str
     our_seconds: float
     peer_seconds: float
-    target: str
     answers: str
     agree: bool
 
@@ -45,12 +62,11 @@ def races(title: str, rows: Sequence[Race]) -> Result:
                 f"{row.our_seconds:.1f}",
                 f"{row.peer_seconds:.1f}",
                 f"{row.peer_seconds / row.our_seconds:.1f}×",
-                row.target,
             ]
         )
         for row in rows
     ]
-    header = ["work", "peer", "answers", "ours, s", "peer, s", "speed-up", "target"]
+    header = ["work", "peer", "answers", "ours, s", "peer, s", "speed-up"]
     return Result(
         Table(title, header, lines, text_columns=3),
         [f"The answers differ: {row.work}, {row.peer}." for row in rows if not row.agree],

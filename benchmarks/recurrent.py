@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from benchmarks.harness import Race, Result, isolated, races
+from benchmarks.harness import ACCURACY_SLACK, Race, Result, isolated, races, same_allocator
 from benchmarks.inputs import configured
 from benchmarks.peers import plain_loop
 from nlusift.data.tags import tags_of
@@ -20,11 +20,12 @@ def measure(scratch: Path) -> Result:
         line = f"dataset={dataset} model={model}"
         _, data = configured(line)
         parts = ([_tagged(row) for row in part] for part in (data.base, data.valid))
-        curves = isolated(_ours, line), isolated(plain_loop.train, *parts, model == "slot_gated")
+        with same_allocator():
+            curves = isolated(_ours, line), isolated(plain_loop.train, *parts, model == "slot_gated")
         ours, peers = (max(score for _, score in curve) for curve in curves)
         seconds = (next(at for at, score in curve if score >= min(ours, peers)) for curve in curves)
         answers = f"best {ours:.1%} and {peers:.1%}"
-        rows.append(Race(f"{dataset}, {model}", "a plain loop", *seconds, "3×", answers, ours > peers - 0.01))
+        rows.append(Race(f"{dataset}, {model}", "a plain loop", *seconds, answers, ours > peers - ACCURACY_SLACK))
     return races("Recurrent models, to the same validation score", rows)
 
 

@@ -31,7 +31,7 @@ def measure(scratch: Path) -> Result:
         if " torch\n" in _run(command.format("last"), "-Ximporttime")[1]:
             problems.append(f"{name} imports torch.")
         lines.append(Line([name, f"{seconds:.2f}"]))
-    return Result(Table("Commands that never import torch", ["", "seconds (target: about 1)"], lines), problems)
+    return Result(Table("Commands that never import torch", ["", "seconds"], lines), problems)
 
 
 def _run(command: str, *options: str) -> tuple[float, str]:

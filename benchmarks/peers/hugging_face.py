@@ -1,4 +1,4 @@
-"""Fine-tuning and prediction with hf_model transformers. They train in bf16 where nlusift does."""
+"""Fine-tuning and prediction with plain transformers. They train in bf16 where nlusift does."""
 
 import tempfile
 from collections.abc import Sequence
@@ -22,13 +22,14 @@ def load(encoder: str, labels: Sequence[str]) -> tuple[Any, Any]:
 def with_trainer(
     model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int, bf16: bool
 ) -> None:
-    """`Trainer`, with each batch padded to its longest row."""
+    """`Trainer`, with rows of like length batched together, and each batch padded to its longest."""
     encoded = tokenizer(texts, truncation=True, max_length=128)
     rows = Dataset.from_dict({**encoded, "labels": [model.config.label2id[label] for label in labels]})
     with tempfile.TemporaryDirectory() as scratch:
         arguments = transformers.TrainingArguments(
             scratch,
             per_device_train_batch_size=BATCH_SIZE,
+            train_sampling_strategy="group_by_length",
             learning_rate=lr,
             num_train_epochs=epochs,
             warmup_steps=0.1,
@@ -45,38 +46,15 @@ def with_trainer(
         transformers.Trainer(model, arguments, transformers.DataCollatorWithPadding(tokenizer), rows).train()
 
 
-def padded_to_50(
-    model: Any, tokenizer: Any, texts: list[str], labels: list[str], lr: float, epochs: int, seed: int, bf16: bool
-) -> None:
-    """The JointBERT recipe: every row padded to 50 subwords, AdamW, clipping and a linear schedule."""
-    encoded = tokenizer(texts, truncation=True, max_length=50, padding="max_length", return_tensors="pt")
-    targets = torch.tensor([model.config.label2id[label] for label in labels])
-    rows = torch.utils.data.TensorDataset(encoded["input_ids"], encoded["attention_mask"], targets)
-    loader = torch.utils.data.DataLoader(rows, BATCH_SIZE, shuffle=True, generator=torch.Generator().manual_seed(seed))
-    optimiser = torch.optim.AdamW(model.parameters(), lr)
-    steps = epochs * len(loader)
-    schedule = transformers.get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
-    model.train()
-    for _ in range(epochs):
-        for batch in loader:
-            ids, mask, gold = (tensor.to(DEVICE) for tensor in batch)
-            with torch.autocast(DEVICE, torch.bfloat16, enabled=bf16):
-                loss = model(ids, attention_mask=mask, labels=gold).loss
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
-
-
 @torch.no_grad()
 def probabilities(model: Any, tokenizer: Any, texts: list[str]) -> torch.Tensor:
     model.eval()
+    order = torch.tensor([len(ids) for ids in tokenizer(texts)["input_ids"]]).argsort()
     batches = (
-        tokenizer(texts[start : start + 64], truncation=True, max_length=128, padding=True, return_tensors="pt")
-        for start in range(0, len(texts), 64)
+        tokenizer([texts[row] for row in rows], truncation=True, max_length=128, padding=True, return_tensors="pt")
+        for rows in order.split(64)
     )
-    return torch.cat([model(**batch.to(DEVICE)).logits.softmax(dim=1).cpu() for batch in batches])
+    return torch.cat([model(**batch.to(DEVICE)).logits.softmax(dim=1).cpu() for batch in batches])[order.argsort()]
 
 
 def accuracy(model: Any, tokenizer: Any, texts: list[str], labels: list[str]) -> float:
