@@ -81,12 +81,14 @@ def test_slots_on_a_respaced_and_lowercased_text_are_moved_to_the_gold_text(save
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (PREDICTED[:3], "p.jsonl: 3 predictions for 4 gold rows"),
-        (PREDICTED[:1] + PREDICTED[2:], 'p.jsonl, row 2: "stop" stands where the gold file has "play rock loud"'),
-        (PREDICTED[::-1], "The rows are in another order"),
+        (PREDICTED[:3], "p.jsonl has no prediction for 1 of the 4 gold rows"),
+        (PREDICTED[:1] + PREDICTED[2:], 'the first is row 2, "play rock loud"'),
         ([{"text": gold["text"]} for gold in GOLD], "no row has an intent"),
         ([{"said": "a"}], "prediction_columns.text=NAME"),
-        ([gold | {"predicted_intent": "x"} for gold in GOLD], "prediction_columns.intent=predicted_intent"),
+        (
+            [gold | {"predicted_intent": "x", "y_pred": "x"} for gold in GOLD],
+            "prediction_columns.intent=predicted_intent",
+        ),
     ],
 )
 def test_rows_that_do_not_line_up_are_refused(save, tmp_path, capsys, rows, message):
@@ -99,3 +101,28 @@ def test_the_scores_never_replace_an_input(save, tmp_path, capsys):
     assert main(["evaluate", "gold=gold.jsonl", f"predictions={save('p.json', PREDICTED)}", "out=p.json"]) == 2
     assert "is also an input" in capsys.readouterr().err
     assert len((tmp_path / "p.json").read_text().splitlines()) == 4
+
+
+def test_each_intent_and_slot_type_is_scored_whatever_the_order_and_spelling(save, tmp_path):
+    rows = [guess | {"intent": guess["intent"].title()} for guess in PREDICTED[::-1]]
+    api.evaluate(gold="gold.jsonl", predictions=save("p.jsonl", rows), out="scores.json")
+    scores = json.loads((tmp_path / "scores.json").read_text())
+    assert four(scores) == pytest.approx(ON_PAPER)
+    assert scores["intents"]["play"] == {"precision": 2 / 3, "recall": 1, "f1": 0.8, "support": 2}
+    assert scores["intents"]["stop"]["confused_with"] == "play"
+    assert {name: own["f1"] for name, own in scores["slots"].items()} == {"city": 0, "genre": 1, "volume": 0}
+
+
+def test_stray_tags_get_a_strict_score_too(save, tmp_path):
+    for name, tag in [("gold.conll", "B"), ("pred.conll", "I")]:
+        (tmp_path / name).write_text(f"# intent = call\n555\t{tag}-phone\n0100\tI-phone\n")
+    result = api.evaluate(gold="gold.conll", predictions="pred.conll")
+    assert (result.metrics["slot_f1"], result.metrics["slot_f1_strict"]) == (1, 0)
+
+
+def test_swapped_roles_are_wrong(save, tmp_path):
+    for name, roles in [("gold.yml", "ab"), ("pred.yml", "ba")]:
+        example = " to ".join(f'[Oslo]{{"entity": "city", "role": "{role}"}}' for role in roles)
+        (tmp_path / name).write_text(f"nlu:\n- intent: travel\n  examples: |\n    - {example}\n")
+    result = api.evaluate(gold="gold.yml", predictions="pred.yml")
+    assert (result.metrics["sentence_acc"], list(result.slots)) == (0, ["city/a", "city/b"])

@@ -1,34 +1,44 @@
 """Another system's predictions, matched to the gold rows."""
 
-from collections import Counter
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nlusift.data.labels import LabelAligner
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
-_ONE_FOR_ONE = "Give one prediction for each gold row, in the same order."
-
 
 def lined_up(gold: Sequence[Utterance], predicted: Sequence[Utterance], name: str) -> list[Utterance]:
-    """The predictions on the gold texts. Systems change spacing and letter case, so those may differ."""
-    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=False), 1):
-        if _letters(truth) != _letters(guess):
-            shuffled = Counter(map(_letters, gold)) == Counter(map(_letters, predicted))
-            cause = " The rows are in another order." if shuffled else ""
-            if len(gold) != len(predicted):
-                cause = f" There are {len(predicted):,} predictions for {len(gold):,} gold rows."
-            raise UserError(
-                f'{name}, row {number}: "{guess.text[:60]}" stands where the gold file has "{truth.text[:60]}".'
-                f"{cause} {_ONE_FOR_ONE}"
-            )
-    if len(gold) != len(predicted):
-        raise UserError(f"{name}: {len(predicted):,} predictions for {len(gold):,} gold rows. {_ONE_FOR_ONE}")
-    return [_moved(guess, truth.text) for truth, guess in zip(gold, predicted, strict=True)]
+    """A prediction for each gold row, as `matched` finds it."""
+    found = matched(gold, predicted)
+    if missing := [number for number, guess in enumerate(found) if guess is None]:
+        raise UserError(
+            f"{name} has no prediction for {len(missing):,} of the {len(gold):,} gold rows; the first is row "
+            f'{missing[0] + 1}, "{gold[missing[0]].text[:60]}". Give a prediction for each gold row.'
+        )
+    return [guess for guess in found if guess is not None]
 
 
-def _letters(row: Utterance) -> tuple[str, ...]:
-    return tuple(character.casefold() for character in row.text if not character.isspace())
+def matched(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[Utterance | None]:
+    """The prediction for each gold row's text, if there is one, with its labels spelt as the gold rows spell them.
+
+    Systems change spacing and letter case, so those may differ. A repeated text takes its predictions in turn.
+    """
+    waiting: dict[str, deque[Utterance]] = defaultdict(deque)
+    for guess in predicted:
+        waiting[_letters(guess)].append(guess)
+    align = LabelAligner(gold)
+    found: list[Utterance | None] = []
+    for truth in gold:
+        queue = waiting[_letters(truth)]
+        found.append(align(_moved(queue.popleft() if len(queue) > 1 else queue[0], truth.text)) if queue else None)
+    return found
+
+
+def _letters(row: Utterance) -> str:
+    """The characters stay apart, since folding may turn one into two."""
+    return " ".join("".join(row.text.split())).casefold()
 
 
 def _moved(row: Utterance, text: str) -> Utterance:
