@@ -12,7 +12,7 @@ from benchmarks.inputs import configured, labelled
 from benchmarks.peers import hugging_face
 from nlusift.data.splits import Split, partition
 from nlusift.data.utterance import Utterance
-from nlusift.models.pretrained import locate
+from nlusift.models.hub import locate
 from nlusift.models.runtime import uses_bf16
 from nlusift.models.settings import RuntimeSettings
 from nlusift.training.fit import fit

@@ -14,7 +14,7 @@ import polars as pl
 
 from benchmarks.harness import ACCURACY_SLACK, ALLOCATOR, Race, Result, isolated, nlusift, python, races, sized
 from benchmarks.inputs import configured, labelled
-from nlusift.models.pretrained import locate
+from nlusift.models.hub import locate
 
 ARMS, SEEDS, PICKS = ("none", "random", "greedy", "diversity", "margin"), ("0", "1", "2")[: sized(3)], 82
 LINE = "dataset=snips model=bert_tiny model.epochs=4 split.size=2048"

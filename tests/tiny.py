@@ -12,6 +12,7 @@ from nlusift.models.settings import (
     ClassifierSettings,
     IcNerSettings,
     RuntimeSettings,
+    SentenceSettings,
     SlotGatedSettings,
 )
 
@@ -20,6 +21,8 @@ MODELS = {
     "classifier": ("classifier", {}),
     "classifier-mpnet": ("classifier", {"kind": "mpnet"}),
     "ic_ner": ("ic_ner", {"kind": "distilbert"}),
+    "sentence": ("sentence", {}),
+    "sentence-mpnet": ("sentence", {"kind": "mpnet"}),
     "att_birnn": ("att_birnn", {}),
     "att_birnn-int": ("att_birnn", {"joint": False}),
     "slot_gated": ("slot_gated", {}),
@@ -70,7 +73,7 @@ def encoder(folder, kind="bert", width=32):
 
 
 def settings(name, folder=None, **changes):
-    """`classifier`, `ic_ner`, `att_birnn` or `slot_gated`, small enough to learn `rows` in a second."""
+    """A model of `MODELS`, small enough to learn `rows` in a second."""
     schedule = {"name": name, "steps": 80, "batch_size": 16, "lr": 1e-2}
     if name in ("att_birnn", "slot_gated"):
         kind = AttBiRnnSettings if name == "att_birnn" else SlotGatedSettings
@@ -86,6 +89,6 @@ def settings(name, folder=None, **changes):
             }
         )
     architecture = changes.pop("kind", "bert")
-    own = {"head_size": 32, "head_lr": 1e-2} if name == "ic_ner" else {}
-    kind = IcNerSettings if name == "ic_ner" else ClassifierSettings
+    own = {"ic_ner": {"head_size": 32, "head_lr": 1e-2}, "sentence": {"head_lr": 1e-2}}.get(name, {})
+    kind = {"ic_ner": IcNerSettings, "sentence": SentenceSettings}.get(name, ClassifierSettings)
     return kind(**{**schedule, "lr": 3e-3, "encoder": encoder(folder, architecture), **own, **changes})

@@ -1,5 +1,6 @@
 # nlusift run dataset=files dataset.train=nlu.yml dataset.pool=logged.csv selection=guarded selection.n=100
 # Your own files, in any format that nlusift reads. A missing valid or test set is made from train.
+defaults: [_self_, {override /model: sentence}]
 _target_: nlusift.data.corpora.files.FilesSettings
 name: files
 picks: null

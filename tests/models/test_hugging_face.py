@@ -9,7 +9,7 @@ import transformers
 
 from nlusift.errors import UserError
 from nlusift.models import checkpoint
-from nlusift.models.pretrained import locate
+from nlusift.models.hub import locate
 
 TEXTS = ["play jazz", "uma forecast new delhi"]
 

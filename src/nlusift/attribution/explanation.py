@@ -11,7 +11,7 @@ from nlusift.attribution.integrated_gradients import attribute
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.attribution.word_scores import SCORES_FILE, WordScores, word_scores, write_word_scores
 from nlusift.data.utterance import Utterance
-from nlusift.models.network import Network
+from nlusift.models.protocol import Model
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Explanation:
         }
 
 
-def explain(network: Network, rows: Sequence[Utterance], settings: AttributionSettings, out: Path) -> Explanation:
-    attributed = attribute(network, rows, settings)
+def explain(model: Model, rows: Sequence[Utterance], settings: AttributionSettings, out: Path) -> Explanation:
+    attributed = attribute(model, rows, settings)
     scores = word_scores(attributed)
     with atomic(out / ATTRIBUTIONS_FILE) as draft:
         write_attributions(attributed, draft)

@@ -4,18 +4,28 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
+import torch
+
 from nlusift.attribution.attributed import Attributed, AttributedWord
 from nlusift.attribution.quadrature import Integral, integrate
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.data.utterance import Utterance
-from nlusift.models.encoding import Encoded
+from nlusift.errors import UserError
+from nlusift.models.encoding import Encoded, check_length
 from nlusift.models.network import Network
+from nlusift.models.protocol import Model
 
 log = logging.getLogger(__name__)
 
 
-def attribute(network: Network, rows: Sequence[Utterance], settings: AttributionSettings) -> list[Attributed]:
+@torch.inference_mode(False)  # a caller's would forbid the gradients
+def attribute(network: Model, rows: Sequence[Utterance], settings: AttributionSettings) -> list[Attributed]:
     """Attribute the rows' true and predicted classes to their words. A class that the network lacks is left out."""
+    if not isinstance(network, Network):
+        raise UserError(
+            "This model cannot be explained: Integrated Gradients needs a torch network that takes word embeddings, "
+            "with a softmax and a tokenizer that tells where its tokens stand. selection=guarded works without it."
+        )
     classes = {name: index for index, name in enumerate(network.classes)}
     gold = [classes.get(row.label(network.target) or "") for row in rows]
     if unknown := gold.count(None):
@@ -29,8 +39,12 @@ def attribute(network: Network, rows: Sequence[Utterance], settings: Attribution
     if not wanted:
         return []
     encoded = network.encode([rows[row].text for row, _, _ in wanted])
-    integrals = [Integral(text, both) for text, (_, *both) in zip(encoded, wanted, strict=True)]
-    integrate(network, integrals, settings)
+    check_length(encoded, "attribution")
+    integrals = network.with_room(
+        lambda: integrate(
+            network, [Integral(text, both) for text, (_, *both) in zip(encoded, wanted, strict=True)], settings
+        )
+    )
     attributed = []
     for text, (row, true, guess), integral in zip(encoded, wanted, integrals, strict=True):
         by_word = (_word_scores(text, scores, settings) for scores in integral.scores.tolist())

@@ -67,7 +67,7 @@ class _Stretch(NamedTuple):
     end: float
 
 
-def integrate(network: Network, integrals: Sequence[Integral], settings: AttributionSettings) -> None:
+def integrate(network: Network, integrals: list[Integral], settings: AttributionSettings) -> list[Integral]:
     """Fill in the integrals, which must all have as many classes."""
     network.eval()
     count = math.ceil(settings.steps / _STEPS_A_STRETCH)
@@ -83,6 +83,7 @@ def integrate(network: Network, integrals: Sequence[Integral], settings: Attribu
             unsettled = dict.fromkeys(stretch.integral for stretch in pending)
             pending = [_Stretch(each, *half) for each in unsettled for half in each.to_refine(settings)]
             bar.total += len(pending)
+    return integrals
 
 
 def _batches(network: Network, stretches: Sequence[_Stretch]) -> Iterator[list[_Stretch]]:

@@ -113,4 +113,5 @@ def _utterance(row: Utterance, tokens: Sequence[_Token]) -> Utterance:
         text += " " * bool(text and vocabulary_form(token.text) != "'s")  # a possessive is one only after a word
         spans.append((len(text), len(text) + len(token.text)))
         text += token.text
-    return Utterance(text, row.intent, row.domain, slots_of([token.tag for token in tokens], spans))
+    slots = slots_of([token.tag for token in tokens], spans)
+    return Utterance(text, row.intent, row.domain, slots, no_slots=row.slots_marked and not slots)

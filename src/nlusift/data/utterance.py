@@ -12,6 +12,9 @@ Target = Literal["intent", "domain"]
 INTENT_SEPARATOR = "#"
 """Joins the intents of an utterance that has several, as in ATIS."""
 
+SLOT_QUALIFIERS = ("role", "group")
+"""The fields of a Rasa entity that are learnt and scored with its type."""
+
 MODEL_LABELLED = "model-labelled"
 """The mark of a row whose labels a model gave."""
 
@@ -59,9 +62,17 @@ class Utterance:
 
 def fingerprint(rows: Iterable[Utterance], *, extra: bool = False) -> str:
     """A hash of the rows' texts and labels, in order, and if asked of the fields that pass through."""
-    content = [
-        (row.text, row.intent, row.domain, [(s.type, s.start, s.end) for s in row.slots])
+    rows = list(rows)
+    content: list[Any] = [
+        (row.text, row.intent, row.domain, [(s.type, s.start, s.end, *_qualifiers(s)) for s in row.slots])
         + ((row.extra, [slot.extra for slot in row.slots]) if extra else ())
         for row in rows
     ]
+    if any(row.slots for row in rows) and (unmarked := [i for i, row in enumerate(rows) if not row.slots_marked]):
+        content.append(unmarked)
     return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()
+
+
+def _qualifiers(slot: Slot) -> list[tuple[str, Any]]:
+    """The fields of a slot that a model learns."""
+    return [(key, slot.extra[key]) for key in (*SLOT_QUALIFIERS, "value") if key in slot.extra]

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nlusift.data.labels import is_out_of_scope
-from nlusift.data.utterance import Slot, Utterance
-
-SLOT_QUALIFIERS = ("role", "group")
-"""The fields of a Rasa entity that are scored with its type."""
+from nlusift.data.utterance import SLOT_QUALIFIERS, Slot, Utterance
 
 
 def comparable(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[tuple[Utterance, Utterance]]:

@@ -12,6 +12,9 @@ from torch import Tensor
 
 from nlusift.models.encoding import Encoded
 
+UNMARKED = -100
+"""The tag of a token whose row says nothing about slots."""
+
 
 @dataclass
 class Batch:
@@ -26,6 +29,8 @@ class Batch:
     intents: Tensor | None = None  # [size]
     domains: Tensor | None = None  # [size]
     tags: Tensor | None = None  # [tokens]
+    weight: float = 1.0
+    """Of its loss."""
 
     @classmethod
     def pack(cls, rows: Sequence[Encoded], *, tagged: bool) -> Self:
@@ -44,6 +49,19 @@ class Batch:
     def to(self, device: torch.device) -> Self:
         tensors = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
         return replace(self, **{name: to_device(value, device) for name, value in tensors.items()})  # type: ignore[arg-type]
+
+    def windows(self, subwords: int) -> Iterator[tuple[Self, Tensor | None]]:
+        """One long utterance in parts of about so many subwords, each with a mask of the tokens that it tags."""
+        width = self.widths[0]
+        size = max(subwords // width, 1) * width
+        for start in range(0, len(self.ids), size):
+            ids = self.ids[start : start + size]
+            part = replace(self, ids=ids, widths=[width] * (len(ids) // width), owners=self.owners[: len(ids) // width])
+            inside = None
+            if self.anchors is not None:
+                inside = (self.anchors >= start) & (self.anchors < start + size)
+                part.anchors, part.token_counts = self.anchors[inside] - start, [int(inside.sum())]
+            yield part, inside
 
     def by_utterance(self, values: Tensor) -> Tensor:
         """Average each utterance's windows: [windows, n] -> [size, n]."""

@@ -1,45 +1,48 @@
-"""Saving and loading a model: safetensors and JSON, and nothing that can run code."""
+"""Saving and loading a model: safetensors and JSON, and nothing that can run code. Only a torch model needs torch."""
 
 import shutil
 from pathlib import Path
 
 from safetensors import SafetensorError
 
+from nlusift import plugins
 from nlusift.errors import UserError
-from nlusift.models import settings as kinds
-from nlusift.models.card import Card
-from nlusift.models.network import Network
-from nlusift.models.runtime import prepare
+from nlusift.models.card import Card, checksums
+from nlusift.models.labels import Labels
+from nlusift.models.protocol import Model, SavableModel
 from nlusift.models.settings import ModelSettings, RuntimeSettings
 
 
-def save(network: Network, settings: ModelSettings, folder: Path) -> None:
+def save(model: SavableModel, settings: ModelSettings, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    network.save(folder)
-    Card(kind=type(settings).__name__, settings=settings.model_dump(), labels=network.labels).write(folder)
+    model.save(folder)
+    kind, values = plugins.class_name(type(settings)), settings.model_dump()
+    Card(kind=kind, settings=values, labels=Labels.of_model(model), checksums=checksums(folder)).write(folder)
     for weights in folder.glob("*.safetensors"):  # they are made private, whatever the umask says
         shutil.copymode(folder / Card.FILE, weights)
 
 
-def load(path: Path, runtime: RuntimeSettings | None = None) -> Network:
+def load(path: Path, runtime: RuntimeSettings | None = None) -> Model:
     """Load a run's folder, the `model` folder within it, or any Hugging Face sequence classifier's folder."""
-    device = prepare(runtime or RuntimeSettings())
-    folder = path / "model" if (path / "model").is_dir() else path
+    runtime, folder = runtime or RuntimeSettings(), _model_folder(Path(path))
     if (folder / Card.FILE).is_file():
-        card = Card.read(folder)
-        kind = getattr(kinds, card.kind, None)
-        if not (isinstance(kind, type) and issubclass(kind, ModelSettings)):
-            raise UserError(
-                f"{folder} holds a kind of model, {card.kind}, that this nlusift lacks. Upgrade to load it."
-            )
+        Card.read(folder).verify(folder)
         try:
-            network = kind.parse(card.settings).restore(folder)
-        except (SafetensorError, RuntimeError, ValueError) as error:
+            return saved_settings(folder).load(folder, runtime)
+        except (SafetensorError, RuntimeError, ValueError, KeyError) as error:
             raise UserError(f"{folder} is damaged: {str(error).splitlines()[0]}. Copy or train it again.") from None
-    elif (folder / "config.json").is_file():
-        from nlusift.models.classifier import Classifier
+    if any((folder / name).is_file() for name in ("config.json", "adapter_config.json")):
+        from nlusift.models.foreign import load_foreign
 
-        network = Classifier.restore(folder)
-    else:
-        raise UserError(f"{path} holds no model. Give a finished run's folder, or a Hugging Face classifier's.")
-    return network.to(device).eval()
+        return load_foreign(folder, runtime)
+    raise UserError(f"{path} holds no model. Give a finished run's folder, or a Hugging Face classifier's.")
+
+
+def saved_settings(path: Path) -> ModelSettings:
+    """The settings that a model of ours was trained with."""
+    card = Card.read(_model_folder(path))
+    return plugins.saved_class(card.kind, ModelSettings).parse(card.settings)  # type: ignore[type-abstract]
+
+
+def _model_folder(path: Path) -> Path:
+    return path / "model" if (path / "model").is_dir() else path

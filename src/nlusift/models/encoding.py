@@ -6,9 +6,13 @@ from functools import cached_property
 from typing import Self
 
 from nlusift.data.words import Span, token_spans
+from nlusift.errors import UserError
 
 NOWHERE: Span = (0, 0)
 """The offsets of a subword that stands for no text, such as [CLS]."""
+
+MAX_SUBWORDS = 8192
+"""Of one row in training or attribution, which must hold all its windows' states at once."""
 
 
 @dataclass
@@ -54,3 +58,11 @@ class Encoded:
     def anchors(self) -> list[int]:
         """The subword that carries each token's tag: its first, or the text's first if the tokenizer drops it."""
         return [subwords[0] if subwords else 0 for subwords in self.subwords]
+
+
+def check_length(rows: Sequence[Encoded], work: str) -> None:
+    if long := next((row for row in rows if len(row.ids) > MAX_SUBWORDS), None):
+        raise UserError(
+            f'The row "{long.text[:40]}..." has {len(long.ids):,} tokens, and {work} takes at most {MAX_SUBWORDS:,} '
+            "a row. Shorten it, or remove it."
+        )

@@ -1,24 +1,20 @@
 """The joint model of Schroedl et al., section 5.2: a shared encoder, a domain head, and two heads for each domain."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import torch
 from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
-from transformers import AutoModel
 
 from nlusift.data.tags import OUTSIDE
-from nlusift.data.utterance import Utterance
 from nlusift.models import unpadded
 from nlusift.models.batch import Batch, longs, to_device
 from nlusift.models.card import Card
 from nlusift.models.dropout import Dropout
 from nlusift.models.labels import Labels
 from nlusift.models.network import Logits
-from nlusift.models.pretrained import load_weights, locate
-from nlusift.models.settings import IcNerSettings
+from nlusift.models.pretrained import load_encoder
 from nlusift.models.transformer import Transformer
 
 _HEADS_FILE = "heads.safetensors"
@@ -26,7 +22,18 @@ _NEVER = -1e4
 """The logit of a label outside the domain: finite, so that it survives mixed precision."""
 
 
-def _head(settings: IcNerSettings, size: int, labels: int) -> nn.Module:
+class Sizes(Protocol):
+    @property
+    def max_length(self) -> int: ...
+    @property
+    def head_size(self) -> int: ...
+    @property
+    def head_lr(self) -> float: ...
+    @property
+    def dropout(self) -> float: ...
+
+
+def _head(settings: Sizes, size: int, labels: int) -> nn.Module:
     return nn.Sequential(
         Dropout(settings.dropout),
         nn.Linear(size, settings.head_size),
@@ -38,7 +45,7 @@ def _head(settings: IcNerSettings, size: int, labels: int) -> nn.Module:
 class RoutedHeads(nn.Module):
     """A head for each domain, answering in the columns of all domains' labels."""
 
-    def __init__(self, settings: IcNerSettings, size: int, labels: list[str], own: list[list[str]]) -> None:
+    def __init__(self, settings: Sizes, size: int, labels: list[str], own: list[list[str]]) -> None:
         super().__init__()
         # [domains, labels]. A domain's labels come in the order of all labels.
         self.own = torch.tensor([[label in domain for label in labels] for domain in own])
@@ -58,8 +65,8 @@ class RoutedHeads(nn.Module):
 
 
 class IcNer(Transformer):
-    def __init__(self, settings: IcNerSettings, labels: Labels, folder: Path) -> None:
-        super().__init__(labels, load_weights(AutoModel, folder)[0], folder, settings.max_length)
+    def __init__(self, settings: Sizes, labels: Labels, folder: Path) -> None:
+        super().__init__(labels, load_encoder(folder), folder, settings.max_length)
         self.head_lr = settings.head_lr
         size = self.hf_model.config.hidden_size
         domains = list(labels.domains.values()) or [labels]  # a corpus without domains is one domain
@@ -72,11 +79,7 @@ class IcNer(Transformer):
             self.heads["domains"] = _head(settings, size, len(domains))
 
     @classmethod
-    def build(cls, settings: IcNerSettings, train: Sequence[Utterance]) -> Self:
-        return cls(settings, Labels.of(train, slots=True, domains=True), locate(settings.encoder))
-
-    @classmethod
-    def restore(cls, settings: IcNerSettings, folder: Path) -> Self:
+    def restore(cls, settings: Sizes, folder: Path) -> Self:
         network = cls(settings, Card.read(folder).labels, folder)
         load_model(network.heads, folder / _HEADS_FILE)
         return network
@@ -86,16 +89,14 @@ class IcNer(Transformer):
         save_model(self.heads, str(folder / _HEADS_FILE))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        fresh = set(self.heads.parameters())
-        groups = [{**g, "params": [p for p in g["params"] if p not in fresh]} for g in super().parameter_groups()]
-        return [*groups, {"params": list(self.heads.parameters()), "lr": self.head_lr}]
+        return self.groups_with_head(list(self.heads.parameters()), self.head_lr)
 
     def forward(self, embedded: Tensor, batch: Batch) -> Logits:
-        if self.needs_one_width:
-            grid = self.hf_model(inputs_embeds=embedded.view(len(batch.widths), batch.widths[0], -1)).last_hidden_state
-            first, states = grid[:, 0], grid.flatten(0, 1)
-        else:
+        if self.packs:
             first, states = unpadded.encode(self.hf_model, embedded, batch, first_only=batch.anchors is None)
+        else:
+            states = self.states(embedded, batch)
+            first = states[:: batch.widths[0]]
         first = batch.by_utterance(first)
         domains, routes = None, torch.zeros(batch.size, dtype=torch.long)
         if self.labels.domains:

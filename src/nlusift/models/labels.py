@@ -1,6 +1,7 @@
 """The labels that a network can give."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Self
 
 from pydantic import BaseModel
@@ -9,6 +10,8 @@ from nlusift.data.tags import OUTSIDE
 from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.scores import applicable
+from nlusift.models.protocol import Model
+from nlusift.models.slots import SlotReader, tagged
 
 
 class Labels(BaseModel):
@@ -17,10 +20,21 @@ class Labels(BaseModel):
     """BIO tags; none for a network that fills no slots."""
     domains: dict[str, "Labels"] = {}
     """Each domain's own intents and tags, for a network that routes by domain."""
+    slots: SlotReader = SlotReader()
+
+    @classmethod
+    def of_model(cls, model: Model) -> "Labels":
+        """A model's own `labels`, or else its classes."""
+        own = getattr(model, "labels", None)
+        return own if isinstance(own, Labels) else Labels(intents=list(model.classes))
+
+    @cached_property
+    def tag_ids(self) -> dict[str, int]:
+        return {tag: index for index, tag in enumerate(self.tags)}
 
     @classmethod
     def of(cls, rows: Sequence[Utterance], *, slots: bool = False, domains: bool = False) -> Self:
-        types = sorted({slot.type for row in rows for slot in row.slots}) if slots else []
+        types = sorted({slot.type for row in rows for slot in tagged(row.slots)}) if slots else []
         names = sorted({row.domain for row in rows if row.domain is not None}) if domains else []
         stray = next((row for row in rows if row.domain is None), None)
         if names and stray:
@@ -29,6 +43,7 @@ class Labels(BaseModel):
             intents=sorted({row.intent for row in rows if row.intent is not None}),
             tags=[OUTSIDE, *(prefix + name for name in types for prefix in ("B-", "I-"))] if types else [],
             domains={name: Labels.of([row for row in rows if row.domain == name], slots=slots) for name in names},
+            slots=SlotReader.of(rows if slots else ()),
         )
 
     def metrics_on(self, gold: Sequence[Utterance]) -> list[str]:

@@ -1,7 +1,10 @@
 """What every network offers: logits from embeddings, and predictions from texts."""
 
+import functools
+import itertools
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -10,10 +13,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import cross_entropy, normalize
 
 from nlusift.data.tags import slots_of
 from nlusift.data.utterance import Target, Utterance
+from nlusift.errors import UserError
+from nlusift.models.answers import answer
 from nlusift.models.batch import Batch, inference_batches
 from nlusift.models.decoding import TagDecoder
 from nlusift.models.encoding import Encoded
@@ -22,7 +27,10 @@ from nlusift.models.progress import progress_bar
 
 T = TypeVar("T")
 
-_TEXTS_AT_ONCE = 20_000
+log = logging.getLogger(__name__)
+
+_CHARACTERS_AT_ONCE, _CHARACTERS_A_ROW = 2_000_000, 50
+_LEAST_SUBWORDS = 64
 
 
 class Logits(NamedTuple):
@@ -37,7 +45,11 @@ class Network(nn.Module, ABC):
     """Whether all windows of a batch must be equally wide."""
     wide: bool = False
     """Whether large matrix products are most of its work."""
+    needs_validation: bool = True
+    """Whether to keep the weights of the epoch that is best on validation."""
     slot_weight: float = 1.0
+    batch_subwords: int = 2048
+    """How many subwords to take at once when nothing is learnt."""
 
     def __init__(self, labels: Labels) -> None:
         super().__init__()
@@ -61,6 +73,26 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def save(self, folder: Path) -> None: ...
 
+    def unknown(self, row: Encoded) -> list[str]:
+        """The stretches of a text that the network cannot read at all."""
+        return []
+
+    def training_rows(self, rows: Sequence[Utterance]) -> Sequence[Utterance]:
+        return rows
+
+    def start(self, rows: Sequence[Utterance]) -> None:
+        """Learn from the training rows before the first step."""
+
+    def finish(self, rows: Sequence[Utterance]) -> None:
+        """Learn from the training rows after the last step."""
+
+    def intent_loss(self, logits: Tensor, intents: Tensor) -> Tensor:
+        return cross_entropy(logits, intents)
+
+    def scope(self, logits: Logits) -> list[tuple[float, float] | None]:
+        """Each utterance's scope score and the least that is in scope, where the network has its own."""
+        return [None] * len(logits.intents)
+
     def limited_to(self, rows: Iterable[Encoded]) -> AbstractContextManager[None]:
         """A context in which the network reads nothing but these rows, and may train the faster for it."""
         return nullcontext()
@@ -78,11 +110,6 @@ class Network(nn.Module, ABC):
         return self.embeddings.weight.device
 
     @property
-    def batch_subwords(self) -> int:
-        """How many subwords to take at once when nothing is learnt."""
-        return 2048 if self.device.type == "cpu" else 16384
-
-    @property
     def target(self) -> Target:
         return "domain" if len(self.labels.domains) > 1 else "intent"
 
@@ -91,58 +118,92 @@ class Network(nn.Module, ABC):
         return list(self.labels.domains) if self.target == "domain" else self.labels.intents
 
     def class_logits(self, embedded: Tensor, batch: Batch) -> Tensor:
-        logits = self.forward(embedded, batch)
+        return self._of_classes(self.forward(embedded, batch))
+
+    def _of_classes(self, logits: Logits) -> Tensor:
         return logits.domains if logits.domains is not None and self.target == "domain" else logits.intents
 
     def class_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        def answer(rows: list[Encoded], batch: Batch) -> list[NDArray[np.float32]]:
-            return list(self.class_logits(self.embeddings(batch.ids), batch).softmax(dim=1).cpu().numpy())
-
-        return np.array(self._ask(texts, answer, tagged=False), dtype=np.float32).reshape(-1, len(self.classes))
+        found = self._ask(texts, lambda _, logits: self._of_classes(logits).softmax(dim=1).cpu().numpy())
+        return np.array(found, dtype=np.float32).reshape(-1, len(self.classes))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        def answer(rows: list[Encoded], batch: Batch) -> list[NDArray[np.float32]]:
-            return list(normalize(self.forward(self.embeddings(batch.ids), batch).features).cpu().numpy())
-
-        return np.array(self._ask(texts or [""], answer, tagged=False), dtype=np.float32)[: len(texts)]
+        found = self._ask(texts or [""], lambda _, logits: normalize(logits.features).cpu().numpy())
+        return np.array(found, dtype=np.float32)[: len(texts)]
 
     def predict(self, texts: Sequence[str]) -> list[Utterance]:
-        decode = TagDecoder(self.labels.tags)
-        domain_names = list(self.labels.domains)
+        decode, domain_names = TagDecoder(self.labels.tags), list(self.labels.domains)
+        unread: list[str] = []
 
-        def answer(rows: list[Encoded], batch: Batch) -> list[Utterance]:
-            logits = self.forward(self.embeddings(batch.ids), batch)
+        def answers(rows: list[Encoded], logits: Logits) -> Iterator[Utterance]:
             confidence, intents = logits.intents.softmax(dim=1).max(dim=1)
             domains: Sequence[str | None] = [None] * len(rows)
             if logits.domains is not None:
                 domain_confidence, routes = logits.domains.softmax(dim=1).max(dim=1)
                 confidence, domains = confidence * domain_confidence, [domain_names[i] for i in routes.tolist()]
-            tags = None if logits.tags is None else logits.tags.cpu().split(batch.token_counts)
-            return [
-                Utterance(
-                    row.text,
-                    self.labels.intents[intent],
-                    domains[i],
-                    () if tags is None else slots_of(decode(tags[i].numpy()), row.spans),
-                    {"confidence": round(p, 6)},
+            tags = None if logits.tags is None else logits.tags.cpu().split([len(row.spans) for row in rows])
+            found = zip(rows, intents.tolist(), confidence.tolist(), self.scope(logits), strict=True)
+            for i, (row, intent, p, scope) in enumerate(found):
+                slots = (
+                    () if tags is None else self.labels.slots(row.text, slots_of(decode(tags[i].numpy()), row.spans))
                 )
-                for i, (row, intent, p) in enumerate(zip(rows, intents.tolist(), confidence.tolist(), strict=True))
-            ]
+                unread.extend(self.unknown(row)[:1])
+                yield answer(row.text, self.labels.intents[intent], p, domains[i], slots, scope)
 
-        return self._ask(texts, answer, tagged=bool(self.labels.tags))
+        predicted = self._ask(texts, answers, tagged=bool(self.labels.tags))
+        if unread:
+            log.warning(
+                '%d of the texts hold characters that the model cannot read, as in "%.20s".', len(unread), unread[0]
+            )
+        return predicted
+
+    def with_room(self, work: Callable[[], T]) -> T:
+        """Do some work, halving `batch_subwords` and starting again whenever the GPU's memory runs out."""
+        while True:
+            try:
+                return work()
+            except torch.OutOfMemoryError:
+                if self.batch_subwords <= _LEAST_SUBWORDS:
+                    raise UserError("The GPU has no room for this model. Free it, or use runtime.device=cpu.") from None
+            self.batch_subwords //= 2
+            torch.cuda.empty_cache()
 
     @torch.no_grad()
-    def _ask(self, texts: Sequence[str], answer: Callable[[list[Encoded], Batch], list[T]], *, tagged: bool) -> list[T]:
+    def _ask(
+        self, texts: Sequence[str], read: Callable[[list[Encoded], Logits], Iterable[T]], *, tagged: bool = False
+    ) -> list[T]:
         """Answer each distinct text once, in batches that need no padding."""
         self.eval()
         distinct = list(dict.fromkeys(texts))
         answers: dict[str, T] = {}
+
+        def ask(encoded: list[Encoded]) -> None:
+            for indices in inference_batches(encoded, self.batch_subwords):
+                rows = [encoded[index] for index in indices]
+                results = read(rows, self._logits(Batch.pack(rows, tagged=tagged).to(self.device)))
+                answers.update(zip((row.text for row in rows), results, strict=True))
+                bar.update(len(rows))
+
         with progress_bar(len(distinct), "predict", "row") as bar:
-            for start in range(0, len(distinct), _TEXTS_AT_ONCE):
-                encoded = self.encode(distinct[start : start + _TEXTS_AT_ONCE])
-                for indices in inference_batches(encoded, self.batch_subwords):
-                    rows = [encoded[index] for index in indices]
-                    results = answer(rows, Batch.pack(rows, tagged=tagged).to(self.device))
-                    answers.update(zip((row.text for row in rows), results, strict=True))
-                    bar.update(len(rows))
+            ends = itertools.accumulate(len(text) + _CHARACTERS_A_ROW for text in distinct)
+            for _, part in itertools.groupby(distinct, key=lambda _: next(ends) // _CHARACTERS_AT_ONCE):
+                self.with_room(functools.partial(ask, self.encode(list(part))))
         return [answers[text] for text in texts]
+
+    def _logits(self, batch: Batch) -> Logits:
+        """A text too long for one batch is read a few windows at a time."""
+        if len(batch.ids) <= self.batch_subwords or len(batch.widths) == 1:
+            return self.forward(self.embeddings(batch.ids), batch)
+        tags = (
+            None
+            if batch.anchors is None
+            else torch.zeros(len(batch.anchors), len(self.labels.tags), device=self.device)
+        )
+        means: dict[str, Any] = {}
+        for part, inside in batch.windows(self.batch_subwords):
+            logits = self.forward(self.embeddings(part.ids), part)._asdict()
+            if (own := logits.pop("tags")) is not None and tags is not None:
+                tags[inside] = own
+            share = len(part.ids) / len(batch.ids)
+            means = {name: means.get(name, 0) + share * value for name, value in logits.items() if value is not None}
+        return Logits(**means, tags=tags)

@@ -1,46 +1,18 @@
-"""Hugging Face weights and tokenizers: found on disk first, and never unpickled."""
+"""Hugging Face weights and tokenizers, loaded whole or not at all, and never unpickled."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import transformers
 
 from nlusift.errors import UserError
-from nlusift.models.encoding import NOWHERE, Encoded
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
-_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
-
-
-def locate(name: str) -> Path:
-    """The folder of a model, downloaded only if neither the path nor the Hub's cache has it."""
-    path = Path(name).expanduser()
-    if path.is_dir():
-        return path
-    try:
-        cached = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
-        if isinstance(cached, str) and _is_whole(Path(cached).parent):
-            return Path(cached).parent
-        return Path(huggingface_hub.snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
-    except Exception as error:  # the Hub's client raises its own errors, httpx's, OSError and ValueError
-        raise UserError(
-            f"The encoder {name} is not a folder and could not be downloaded ({type(error).__name__}). "
-            "Check its name and the network, or give its folder as model.encoder=."
-        ) from None
-
-
-def _is_whole(snapshot: Path) -> bool:
-    """The Hub's cache holds only the files that some program asked for, which may be the weights alone."""
-    tokenizers = ("tokenizer.json", "vocab.*", "*.model")
-    return (snapshot / "config.json").exists() and any(any(snapshot.glob(name)) for name in tokenizers)
-
 
 def load_weights(auto_class: Any, folder: Path, **config: Any) -> tuple[Any, set[str]]:
-    """A model in fp32, and the names of the weights that its files lacked."""
+    """A model in fp32, and the names of its head's weights that the files lacked. The encoder's must all be there."""
     if not any(folder.glob("*.safetensors")):
         raise UserError(
             f"{folder} holds no .safetensors weights, and nlusift reads no pickles. "
@@ -52,34 +24,39 @@ def load_weights(auto_class: Any, folder: Path, **config: Any) -> tuple[Any, set
         )
     except Exception as error:  # safetensors and transformers share no base class
         raise UserError(f"{folder} cannot be loaded: {str(error).splitlines()[0]}") from None
-    return model, set(report["missing_keys"])
-
-
-class SubwordTokenizer:
-    """An encoder's own tokenizer, keeping each subword's place in the text."""
-
-    def __init__(self, folder: Path, config: Any, max_length: int) -> None:
-        try:
-            self.hf_tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            usable = len(self.hf_tokenizer) > len(self.hf_tokenizer.all_special_ids)
-        except (OSError, ValueError):
-            usable = False
-        if not usable:
-            raise UserError(f"{folder} holds no tokenizer. Save it there with tokenizer.save_pretrained().")
-        # RoBERTa's kind spends two of its positions on nothing.
-        self.limit = min(
-            max_length, self.hf_tokenizer.model_max_length, getattr(config, "max_position_embeddings", 514) - 2
+    missing = {*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}
+    encoder = set(model.base_model.parameters())
+    needed = {name for name, weight in model.named_parameters() if weight in encoder and "pooler." not in name}
+    if lost := missing & needed:
+        raise UserError(
+            f"{folder} lacks {len(lost)} of its encoder's {len(needed)} weights, such as {min(lost)}, or has them in "
+            "another shape than config.json says. Save the model again with save_pretrained()."
         )
-        special = self.hf_tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
-        self.frame = (special.index(0), special[::-1].index(0))
+    return model, missing
 
-    def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        backend = self.hf_tokenizer.backend_tokenizer
-        backend.no_padding()
-        backend.no_truncation()
-        return [
-            Encoded.windowed(
-                text, row.ids or [self.hf_tokenizer.unk_token_id], row.offsets or [NOWHERE], self.limit, self.frame
-            )
-            for text, row in zip(texts, backend.encode_batch(list(texts)), strict=True)
-        ]
+
+def load_encoder(folder: Path) -> Any:
+    """A model's encoder, without any head or decoder."""
+    try:
+        whole = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type in ("t5", "mt5")
+    except (OSError, ValueError) as error:
+        raise UserError(f"{folder} cannot be loaded: {str(error).splitlines()[0]}") from None
+    return load_weights(transformers.AutoModelForTextEncoding if whole else transformers.AutoModel, folder)[0]
+
+
+def load_tokenizer(folder: Path) -> Any:
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    except ImportError as error:
+        raise UserError(f"The tokenizer in {folder} needs another package. {' '.join(str(error).split())}") from None
+    except (OSError, ValueError, TypeError):
+        tokenizer = None
+    if tokenizer is None or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise UserError(f"{folder} holds no tokenizer. Save it there with tokenizer.save_pretrained().")
+    return tokenizer
+
+
+def longest_input(tokenizer: Any, config: Any, max_length: int) -> int:
+    # RoBERTa's kind spends two of its positions on nothing, and XLNet gives -1 for no limit.
+    positions = getattr(config, "max_position_embeddings", 0)
+    return int(min(max_length, tokenizer.model_max_length, positions - 2 if positions > 0 else 512))

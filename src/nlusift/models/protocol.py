@@ -1,6 +1,7 @@
 """What any trained model offers. Free of torch; attribution alone needs more, the gradients of a `Network`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -28,6 +29,11 @@ class Model(Protocol):
 
     def predict(self, texts: Sequence[str]) -> list[Utterance]:
         """One labelled utterance a text, in order, with `confidence` among its extra fields."""
+
+
+class SavableModel(Model, Protocol):
+    def save(self, folder: Path) -> None:
+        """Write the files from which its settings' `load` makes it again. They must hold no pickle."""
 
 
 def count_explainable(model: Model, rows: Sequence[Utterance]) -> int:

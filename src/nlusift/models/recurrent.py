@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -21,8 +21,10 @@ from nlusift.models.dropout import Dropout
 from nlusift.models.encoding import NOWHERE, Encoded
 from nlusift.models.labels import Labels
 from nlusift.models.network import Logits, Network
-from nlusift.models.settings import RecurrentSettings
 from nlusift.models.spelling import UNKNOWN, WordEmbedding
+
+if TYPE_CHECKING:
+    from nlusift.models.settings import RecurrentSettings
 
 Groups = Sequence[Sequence[str]]
 
@@ -57,7 +59,7 @@ class Attention(nn.Module):
 
 class Recurrent(Network, ABC):
     def __init__(
-        self, settings: RecurrentSettings, labels: Labels, vocabulary: Sequence[str], shared: Groups = ()
+        self, settings: "RecurrentSettings", labels: Labels, vocabulary: Sequence[str], shared: Groups = ()
     ) -> None:
         """Each word of `vocabulary` has a row of the embedding, and after them each group of `shared` has one."""
         super().__init__(labels)
@@ -84,11 +86,11 @@ class Recurrent(Network, ABC):
         """
 
     @classmethod
-    def build(cls, settings: RecurrentSettings, train: Sequence[Utterance]) -> Self:
+    def build(cls, settings: "RecurrentSettings", train: Sequence[Utterance]) -> Self:
         return cls(settings, Labels.of(train, slots=settings.joint), sorted(word_counts(train)))
 
     @classmethod
-    def restore(cls, settings: RecurrentSettings, folder: Path) -> Self:
+    def restore(cls, settings: "RecurrentSettings", folder: Path) -> Self:
         def read(name: str) -> Any:
             return json.loads((folder / name).read_bytes()) if (folder / name).exists() else ()
 

@@ -3,11 +3,15 @@
 import ctypes
 import functools
 import platform
+from typing import TypeVar
 
 import torch
 
 from nlusift.errors import UserError
-from nlusift.models.settings import RuntimeSettings
+from nlusift.models.network import Network
+from nlusift.models.runtime_settings import RuntimeSettings
+
+N = TypeVar("N", bound=Network)
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -21,6 +25,13 @@ def prepare(runtime: RuntimeSettings) -> torch.device:
     if runtime.device == "cuda" and not torch.cuda.is_available():
         raise UserError("The device is set to cuda, but torch finds no GPU. Use cpu or auto.")
     return torch.device("cuda" if runtime.device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def place(network: N, runtime: RuntimeSettings) -> N:
+    """The network on its device, ready to answer."""
+    device = prepare(runtime)
+    network.batch_subwords = runtime.batch_tokens or (2048 if device.type == "cpu" else 16384)
+    return network.to(device).eval()
 
 
 @functools.cache

@@ -1,14 +1,18 @@
 """The slot-gated model of Goo et al. (2018), with full attention or intent attention only."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
 
 from nlusift.models.recurrent import Attention, Recurrent
-from nlusift.models.settings import SlotGatedSettings
+
+if TYPE_CHECKING:
+    from nlusift.models.settings import SlotGatedSettings
 
 
 class SlotGated(Recurrent):
-    settings: SlotGatedSettings
+    settings: "SlotGatedSettings"
 
     def add_heads(self, state_size: int) -> None:
         self.intent_attention = Attention(state_size, 2 * state_size)

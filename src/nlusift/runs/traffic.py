@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from nlusift.data.corpus import with_slots_marked
 from nlusift.data.utterance import Utterance
 from nlusift.feedback.audit import audit
 from nlusift.feedback.logs import read_logs, write_log
@@ -30,7 +31,7 @@ def mined_pool(model: Model, rows: Sequence[Utterance], seed: int, folder: Path)
     mined = mine([folder / "logs.parquet"], MiningSettings())
     account = {"steps": mined.steps, **asdict(audit(mined, traffic.truth))}
     (folder / MINING_FILE).write_text(json.dumps(account, indent=1) + "\n", encoding="utf-8")
-    return list(mined.utterances())
+    return with_slots_marked(list(mined.utterances()))
 
 
 def traffic_counts(model: Model, rows: Sequence[Utterance], seed: int) -> dict[str, pl.DataFrame]:

@@ -11,7 +11,7 @@ from nlusift.models.settings import TrainingConfig
 from nlusift.sparsity.settings import Phase2, SparseEmbSettings
 from nlusift.sparsity.solvers import GroupDualAveraging, ThresholdedAdam, group_lasso
 from nlusift.sparsity.task import Task
-from nlusift.training.module import Recipe
+from nlusift.training.recipe import Recipe
 
 _TAUS = [step / 10_000 for step in range(11)]
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from nlusift.data.utterance import Utterance
 from nlusift.models.recurrent import Recurrent, word_counts
 from nlusift.models.settings import TrainingConfig
-from nlusift.training.module import Recipe
+from nlusift.training.recipe import Recipe
 
 
 class Fit(Protocol):

@@ -8,7 +8,7 @@ from nlusift.models.batch import Batch
 from nlusift.models.spelling import UNKNOWN
 from nlusift.sparsity.settings import UnknownVectorSettings
 from nlusift.sparsity.task import Sparsified, Task
-from nlusift.training.module import Recipe
+from nlusift.training.recipe import Recipe
 
 
 def train_unknown_vector(task: Task, settings: UnknownVectorSettings) -> Sparsified:

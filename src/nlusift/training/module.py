@@ -1,8 +1,11 @@
-"""The Lightning module that trains any network."""
+"""The Lightning module that trains, scores and runs any network."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+import pickle
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,68 +15,91 @@ from torch.nn.functional import cross_entropy
 from torch.optim import Optimizer
 
 from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
+from nlusift.metrics.comparable import comparable
 from nlusift.metrics.torch import UtteranceMetrics
-from nlusift.models.batch import Batch
+from nlusift.models import checkpoint as saved
+from nlusift.models.batch import UNMARKED, Batch
 from nlusift.models.network import Network
-from nlusift.models.settings import TrainingConfig
+from nlusift.models.settings import ModelSettings, NetworkSettings, RuntimeSettings, TrainingConfig
+from nlusift.training.loader import Loader
+from nlusift.training.recipe import Recipe
 
-Curve = list[dict[str, float]]
-"""Each epoch's training loss and validation metrics."""
-
-
-def adamw(network: Network, schedule: TrainingConfig) -> Optimizer:
-    return torch.optim.AdamW(network.parameter_groups(), schedule.lr, weight_decay=schedule.weight_decay, fused=True)
+_FILES = "model_files"
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """The ways in which a method may change training."""
+class NluModule(LightningModule):
+    """It logs `train/loss`, `train/step_loss`, `train/lr`, `valid/METRIC` and `test/METRIC`."""
 
-    optimiser: Callable[[Network, TrainingConfig], Optimizer] = adamw
-    penalty: Callable[[Network], Tensor] | None = None
-    augment: Callable[[Batch], Batch] | None = None
-    validate: bool = True
-    """Whether to score each epoch on the validation rows and keep the best, rather than the last."""
-
-
-class Module(LightningModule):
-    def __init__(
-        self,
-        network: Network,
-        valid: Sequence[Utterance],
-        schedule: TrainingConfig,
-        recipe: Recipe,
-        seed: int,
-        passes: int,
-    ) -> None:
+    def __init__(self, network: Network, config: TrainingConfig, seed: int = 0, recipe: Recipe | None = None) -> None:
         super().__init__()
-        self.network, self.valid, self.schedule, self.recipe, self.seed = network, valid, schedule, recipe, seed
-        self.passes = passes
-        names = network.labels.metrics_on(valid)
-        self.metrics = UtteranceMetrics(names, sorted({row.domain for row in valid if row.domain}))
-        self.monitor = "sentence_acc" if "sentence_acc" in names else "intent_acc"
-        self.curve: Curve = []
-        self.best: dict[str, Tensor] | None = None
+        self.network, self.config, self.seed, self.recipe = network, config, seed, recipe or Recipe()
+        self.portable = isinstance(config, ModelSettings)
+        """Whether a checkpoint holds all that `load_from_checkpoint` needs."""
         self.losses: list[Tensor] = []
+        self.rows: Sequence[Utterance] = ()
+        self.finished_at = 0
+        self.scores: dict[str, float] = {}
+        """The latest validation's or test's."""
 
-    @property
-    def total_steps(self) -> int:
-        return int(self.trainer.estimated_stepping_batches)
+    @classmethod
+    def load_from_checkpoint(cls, checkpoint_path: str | Path, map_location: Any = "cpu", **_: Any) -> Self:  # type: ignore[override]
+        stored = read_checkpoint(Path(checkpoint_path))
+        if _FILES not in stored:
+            raise UserError(f"{checkpoint_path} is not the checkpoint of an NluModule.")
+        with tempfile.TemporaryDirectory() as name:
+            for file, content in stored[_FILES].items():
+                content.numpy().tofile(Path(name, Path(file).name))
+            network, settings = saved.load(Path(name), RuntimeSettings(device="cpu")), saved.saved_settings(Path(name))
+        assert isinstance(network, Network)
+        assert isinstance(settings, NetworkSettings)
+        return cls(network, settings, stored["seed"]).to(map_location or "cpu")
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model as the commands' `checkpoint=` takes it."""
+        assert isinstance(self.config, ModelSettings)
+        self.finish()
+        saved.save(self.network, self.config, Path(folder))
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if self.portable:
+            with tempfile.TemporaryDirectory() as name:
+                self.save(name)
+                files = {path.name: torch.from_numpy(np.fromfile(path, np.uint8)) for path in Path(name).iterdir()}
+            checkpoint |= {_FILES: files, "seed": self.seed}
+
+    def loader(self, rows: Sequence[Utterance]) -> Loader:
+        self.rows = rows
+        with torch.random.fork_rng([]):
+            self.network.start(rows)
+        return Loader(self.network, rows, self.config, self.seed)
+
+    def finish(self) -> None:
+        """Let the network catch up with its new weights, once after any training."""
+        if self.rows and self.finished_at != self.global_step:
+            training, self.finished_at = self.network.training, self.global_step
+            with torch.autocast(self.device.type, enabled=False):
+                self.network.finish(self.rows)
+            self.network.train(training)
 
     def configure_optimizers(self) -> Any:
-        optimiser = self.recipe.optimiser(self.network, self.schedule)
-        total = self.total_steps
-        warmup = self.schedule.warmup * total
+        optimiser = self.recipe.optimiser(self.network, self.config)
+        total = self.trainer.estimated_stepping_batches
+        warmup = self.config.warmup * total
 
         def rate(step: int) -> float:
-            return min((step + 1) / (warmup + 1), (total - step) / max(total - warmup, 1))
+            return max(min((step + 1) / (warmup + 1), (total - step) / max(total - warmup, 1)), 0)
 
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimiser, rate)
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimiser, rate if np.isfinite(total) else lambda _: 1.0)
         return {"optimizer": optimiser, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+        return batch.to(device) if isinstance(batch, Batch) and device.type != "cpu" else batch
 
     def on_train_epoch_start(self) -> None:
         # Checkpoints hold no generator state, so a resumed fit is exact only if each epoch seeds itself.
-        torch.manual_seed(int(np.random.SeedSequence([self.seed, self.current_epoch]).generate_state(1)[0]))
+        entropy = [self.seed, self.current_epoch, *filter(None, [self.global_rank])]
+        torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         self.network.train()
 
     def training_step(self, batch: Batch) -> Tensor:
@@ -81,39 +107,74 @@ class Module(LightningModule):
             batch = self.recipe.augment(batch)
         logits = self.network(self.network.embeddings(batch.ids), batch)
         assert batch.intents is not None
-        loss = cross_entropy(logits.intents, batch.intents)
+        loss = self.network.intent_loss(logits.intents, batch.intents)
         if batch.domains is not None:
             loss = loss + cross_entropy(logits.domains, batch.domains)
-        if batch.tags is not None and len(batch.tags):
-            loss = loss + self.network.slot_weight * cross_entropy(logits.tags, batch.tags)
+        if batch.tags is not None:
+            loss = loss + self.network.slot_weight * cross_entropy(logits.tags, batch.tags, ignore_index=UNMARKED)
         self.losses.append(loss.detach())
-        # A short batch weighs what its rows do, so that rare lengths count no more than common ones.
-        loss = loss * (batch.size / self.schedule.batch_size)
+        if self.logs_after(self.global_step + 1):
+            rate = self.trainer.optimizers[0].param_groups[0]["lr"]
+            self.log_dict({"train/step_loss": loss.detach(), "train/lr": rate}, batch_size=batch.size, prog_bar=True)
+        loss = loss * batch.weight
         return loss + self.recipe.penalty(self.network) if self.recipe.penalty else loss
+
+    def logs_after(self, steps: int) -> bool:
+        """Logging every step would cost half a millisecond each."""
+        return steps % max(int(vars(self.trainer)["log_every_n_steps"]), 1) == 0
 
     def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
         # Lightning's own clipping refuses a fused optimiser under mixed precision.
         dense = [p for p in self.network.parameters() if p.grad is not None and not p.grad.is_sparse]
-        torch.nn.utils.clip_grad_norm_(dense, self.schedule.clip, foreach=bool(dense))
+        torch.nn.utils.clip_grad_norm_(dense, self.config.clip, foreach=bool(dense))
 
     def on_train_epoch_end(self) -> None:
-        self.curve.append(
-            {"epoch": (self.current_epoch + 1) * self.passes, "loss": torch.stack(self.losses).mean().item()}
-        )
-        self.losses.clear()
-        if not (self.recipe.validate and self.valid):
-            return
-        self.metrics.reset()
-        self.metrics.update(self.network.predict([row.text for row in self.valid]), self.valid)
-        self.curve[-1] |= {f"valid_{name}": value.item() for name, value in self.metrics.compute().items()}
-        scores = [epoch[f"valid_{self.monitor}"] for epoch in self.curve]
-        if scores[-1] == max(scores):  # a tie goes to the later epoch, whose rate was lower
-            self.best = {name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()}
-        if self.schedule.patience and len(scores) - 1 - scores.index(max(scores)) >= self.schedule.patience:
-            self.trainer.should_stop = True
+        if self.losses:
+            self.log("train/loss", torch.stack(self.losses).mean(), sync_dist=True)
+            self.losses.clear()
 
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint.update(curve=self.curve, best=self.best)
+    def on_train_end(self) -> None:
+        self.finish()
 
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.curve, self.best = checkpoint["curve"], checkpoint["best"]
+    def on_validation_epoch_start(self) -> None:
+        self._start_scoring(self.trainer.val_dataloaders)
+
+    def on_test_epoch_start(self) -> None:
+        self._start_scoring(self.trainer.test_dataloaders)
+
+    def validation_step(self, rows: list[Utterance]) -> None:
+        gold, predicted = zip(*comparable(rows, self.predict_step([row.text for row in rows])), strict=True)
+        self.metrics[0].update(predicted, gold)
+
+    def test_step(self, rows: list[Utterance]) -> None:
+        self.validation_step(rows)
+
+    def on_validation_epoch_end(self) -> None:
+        self._log_scores("valid")
+
+    def on_test_epoch_end(self) -> None:
+        self._log_scores("test")
+
+    def predict_step(self, texts: list[str]) -> list[Utterance]:
+        with torch.autocast(self.device.type, enabled=False):  # the answers are those of the saved model
+            return self.network.predict(texts)
+
+    def _start_scoring(self, loader: Any) -> None:
+        gold = loader.dataset
+        names, domains = self.network.labels.metrics_on(gold), sorted({row.domain for row in gold if row.domain})
+        self.metrics = [UtteranceMetrics(names, domains).to(self.device)]  # in a list, to stay out of the weights
+
+    def _log_scores(self, part: str) -> None:
+        self.scores = {name: value.item() for name, value in self.metrics.pop().compute().items()}
+        self.log_dict({f"{part}/{name}": value for name, value in self.scores.items()}, prog_bar=True, sync_dist=True)
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    """A Lightning checkpoint, which is a zip file, if its checksums hold. Nothing in it is run."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip() is None:
+                return dict(torch.load(path, map_location="cpu", weights_only=True, mmap=True))
+    except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, EOFError):
+        pass
+    raise UserError(f"{path} is damaged, or is not a Lightning checkpoint of plain weights.")

@@ -1,19 +1,20 @@
 """Training a model from the start: on the base set, and again with the picks."""
 
+import functools
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
-
-import xxhash
 
 from nlusift.data.formats import write_csv
 from nlusift.data.utterance import Utterance
+from nlusift.models.settings import RecurrentSettings
 from nlusift.runs.record import VOCABULARY_FILE
 from nlusift.runs.stages.base import MODEL_FOLDER, Context, Plan, Stage, Summary
 
 
 class Fit(Stage):
     name = "fit"
-    version = 2
+    version = 3
     makes_model = True
 
     def depends_on(self, plan: Plan) -> dict[str, Any]:
@@ -22,7 +23,7 @@ class Fit(Stage):
             "train": hashes["base"],
             "valid": hashes["valid"],
             "model": config.model,
-            "weights": {path.name: xxhash.xxh3_128_hexdigest(path.read_bytes()) for path in config.model.weight_files},
+            "weights": config.model.identity(plan.inputs.data.base),
             "precision": config.runtime.precision,
             "seed": config.seed,
         }
@@ -48,23 +49,22 @@ class Retrain(Stage):
 
 def _fit(context: Context, name: str, train: Sequence[Utterance]) -> Summary:
     from nlusift.models import checkpoint
-    from nlusift.models.recurrent import Recurrent, word_counts
-    from nlusift.sparsity.task import Sparsified
-    from nlusift.sparsity.vocabulary import ranked_vocabulary
-    from nlusift.training.fit import fit
+    from nlusift.training.train import train_model
 
     config = context.config
-    network, curve = fit(
-        lambda: config.model.build(train),
-        train,
-        context.unlearnt_valid(),
-        config.model,
-        config.seed,
-        runtime=config.runtime,
-        scratch=context.scratch,
-        name=name,
-    )
-    checkpoint.save(network, config.model, context.out / MODEL_FOLDER)
-    if isinstance(network, Recurrent):
-        write_csv(ranked_vocabulary(word_counts(train), Sparsified(network)), context.out / VOCABULARY_FILE)
-    return Summary(curves={name: curve})
+    # The base set settles what is left to the rows, such as the encoder, for every fit of the run.
+    settings = config.model.settled(context.data.base)
+    how = {"runtime": config.runtime, "scratch": context.scratch, "on_log": functools.partial(context.on_log, name)}
+    model, curve = train_model(settings, train, context.unlearnt_valid(), config.seed, name=name, **how)
+    checkpoint.save(model, settings, context.out / MODEL_FOLDER)
+    if isinstance(settings, RecurrentSettings):
+        _write_vocabulary(model, train, context.out / VOCABULARY_FILE)
+    return Summary(curves={name: curve}, notes=config.model.notes(train) if name == Fit.name else [])
+
+
+def _write_vocabulary(network: Any, train: Sequence[Utterance], path: Path) -> None:
+    from nlusift.models.recurrent import word_counts
+    from nlusift.sparsity.task import Sparsified
+    from nlusift.sparsity.vocabulary import ranked_vocabulary
+
+    write_csv(ranked_vocabulary(word_counts(train), Sparsified(network)), path)

@@ -15,7 +15,7 @@ from nlusift.runs.stages.base import MODEL_FOLDER, Context, Curve, Plan, Stage, 
 
 if TYPE_CHECKING:
     from nlusift.models.recurrent import Recurrent
-    from nlusift.training.module import Recipe
+    from nlusift.training.recipe import Recipe
 
 _CURVE_FILE = "curve.json"
 
