@@ -1,6 +1,5 @@
 """Interaction logs, from the user's files and column names to one typed schema."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -8,9 +7,10 @@ import polars as pl
 
 from nlusift.atomic import atomic
 from nlusift.data.formats import jsonl, scan_table, write_csv
-from nlusift.data.formats.base import broken, format_of
-from nlusift.data.formats.columns import USUAL_NAMES, listed
+from nlusift.data.formats.base import broken
+from nlusift.data.formats.columns import USUAL_NAMES, listed, matching, only, plain_name
 from nlusift.data.formats.records import PADDING
+from nlusift.data.formats.registry import format_of
 from nlusift.errors import UserError
 from nlusift.feedback import cells
 from nlusift.feedback.settings import LogColumns, LogSettings
@@ -87,20 +87,8 @@ class _Batch:
         return turns.with_columns(file=pl.lit(str(self._path)))
 
     def _find(self, role: str) -> str | None:
-        given = self._settings.columns.model_dump(exclude_none=True)
-        if given.get(role) in self.names:
-            return str(given[role])
-        taken = {_plain(name) for other, name in given.items() if other != role}
-        for choices in [[given[role]]] if role in given else [[role], _OTHER_NAMES.get(role, ())]:
-            wanted = {_plain(choice) for choice in choices} - taken
-            matches = [name for name in self.names if _plain(name) in wanted]
-            if len(matches) > 1:
-                raise UserError(
-                    f"{self._path}: {' and '.join(matches)} could each be the {role}. Give columns.{role}=."
-                )
-            if matches:
-                return matches[0]
-        return None
+        ranks = [_OTHER_NAMES.get(role, ())]
+        return only(role, matching(role, self.names, dict(self._settings.columns), ranks), self._path)
 
     def _column(self, role: str) -> pl.Series:
         if role not in self.found:
@@ -169,7 +157,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     while nested := [
         name
         for name, kind in frame.schema.items()
-        if isinstance(kind, pl.Struct) and _plain(name.rpartition(".")[2]) not in USUAL_NAMES["slots"]
+        if isinstance(kind, pl.Struct) and plain_name(name.rpartition(".")[2]) not in USUAL_NAMES["slots"]
     ]:
         frame = frame.unnest(nested, separator=".")
     return frame
@@ -178,7 +166,3 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 def _json(column: pl.Series) -> pl.Series:
     wrapped = column.alias("v").to_frame().to_struct(column.name).struct.json_encode()
     return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()

@@ -8,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from nlusift.data.formats.annotations import read_slots
-from nlusift.data.formats.base import broken, format_of
+from nlusift.data.formats.base import broken
+from nlusift.data.formats.registry import format_of
 from nlusift.data.utterance import MODEL_LABELLED, Utterance
 from nlusift.feedback.logs import read_logs
 from nlusift.feedback.settings import MiningSettings
@@ -39,7 +40,7 @@ class Mined:
 
 def mine(paths: Iterable[Path], settings: MiningSettings) -> Mined:
     """The infrequent utterances whose NLU hypothesis their users accepted. Only the result is held in memory."""
-    needed = ["intent", *["asr_confidence"] * (settings.min_confidence > 0)]
+    needed = ["intent", "asr_confidence"] if settings.min_confidence > 0 else ["intent"]
     log = JudgedTurns(read_logs(paths, settings, needed), settings)
     steps: Counter[str] = Counter()
     with Spill("wording") as candidates:

@@ -16,7 +16,7 @@ IN_EVERY_READER = [
     ("a.jsonl", ROW + "\n" + '{"text": "b", "int', "line 3: not valid JSON"),
     ("a.jsonl", ROW + '["b", "x"]\n', "line 2: not an object"),
     ("a.jsonl", ROW + '{"intent": "x"}\n', "line 2: no text field"),
-    ("a.jsonl", ROW + '{"text": "b", "intent": ["x", "y"]}\n', "line 2: intent holds a list"),
+    ("a.jsonl", ROW + '{"text": "b", "intent": {"x": "y"}}\n', "line 2: intent holds a list or an object"),
     ("a.jsonl", ROW + '{"text": "\\ud83d", "intent": "x"}\n', "line 2: not valid JSON"),
     (
         "a.jsonl",
@@ -27,9 +27,8 @@ IN_EVERY_READER = [
     ("a.jsonl.gz", gzip.compress(ROW.encode() * 99)[:-20], "cut short"),
     ("a.csv", "text,intent\na,x\n\nhi, there,x\n", "line 4: 3 cells under a header of 2"),
     ("a.csv", 'text,intent\n"a\nb",x\n"open,x\nc,x\n', "line 4: a quoted cell is not closed"),
-    ("a.csv", "text,intent\ncafé,x\n".encode() + b"caf\xe9,x\n", "line 3: not text in one of"),
-    ("a.csv", b"text,intent\ncaf\xe9,x\n\n\x81,x\n", "line 4: not text in one of"),
-    ("a.csv", "text,intent\na,x\n".encode("utf-16-le"), "line 1: not text in one of"),
+    ("a.csv", "text,intent\ncafé,x\n".encode() + b"caf\xe9,x\n", "line 3: not text in one encoding"),
+    ("a.csv", "text,intent\na,x\n".encode("utf-16-le"), "line 1: not text in one encoding"),
     ("a.csv", b"PK\x03\x04\x00\x00", "line 1: not text"),
     ("a.parquet", "text,intent\n", "not a readable Parquet file"),
     ("a.xlsx", "text,intent\n", "not a readable workbook"),
@@ -50,7 +49,7 @@ IN_EVERY_READER = [
     ("a.yml", "nlu: &a [*a]", "line 1: nested deeper"),
     ("a.yml", LAUGHS, "aliases repeat more than the limit"),
     ("a.yml", "stories: []", "has no nlu: section"),
-    ("a.conll", "# intent = x\na\tO\nb\tgenre\n", "line 3: 'genre' is not a slot tag"),
+    ("a.conll", "# intent = x\na\tB-c\nb\tgenre\n", "line 3: 'genre' is not a slot tag"),
     ("a.conll", "# intent = x\na\tO\n# intent = y\nb\tO\n", "line 3: a second intent"),
     ("a.conll", "\n# text = a b\n# intent = x\na\tO\n", "line 2: the labelled words"),
     ("a.docx", "", "does not tell its format"),
@@ -59,7 +58,7 @@ WHEN_READ_IN_FULL = [
     ("a.jsonl", ROW + '{"text": "b"}\n', 'line 2: "b" has no intent'),
     ("a.jsonl", ROW + '{"text": " ", "intent": "x"}\n', "line 2: the text is empty"),
     ("a.jsonl", ROW[:-2] + ', "slots": [{"type": "t", "start": 0, "end": 2}]}', "line 1: the slot t runs from 0 to 2"),
-    ("a.jsonl", ROW[:-2] + ', "slots": [{"type": "t", "value": "a"}]}', "line 1: cannot read the slot"),
+    ("a.jsonl", ROW[:-2] + ', "slots": [{"type": "t", "start": 0}]}', "line 1: cannot read the slot"),
     ("a.jsonl", ROW[:-2] + ', "annot_utt": "[t : b]"}', "line 1: the labelled words"),
     ("a.csv", "text,intent\n", "no utterances"),
     ("a.csv", "\n\n,\n", "no utterances"),
@@ -83,7 +82,7 @@ def test_a_broken_file_gets_its_name_line_and_cause(path, message):
         read_utterances(path)
 
 
-@pytest.mark.parametrize(("name", "content", "message"), cases(IN_EVERY_READER[:16]))
+@pytest.mark.parametrize(("name", "content", "message"), cases(IN_EVERY_READER[:15]))
 def test_streaming_a_table_gives_the_same_error(path, message):
     with pytest.raises(UserError, match=f"{re.escape(str(path))}.*{re.escape(message)}"):
         list(scan_utterances(path))

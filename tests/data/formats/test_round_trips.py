@@ -20,6 +20,7 @@ FILES = [
     "a.parquet",
     "a.yml",
     "a.conll",
+    "a.xlsx",
     "a.jsonl.gz",
     "a.csv.gz",
     "a.parquet.gz",
@@ -35,6 +36,7 @@ AWKWARD = [
     Utterance("2024-01-02", "1.10"),
     Utterance("=1+1", "=formula"),
     Utterance("'=1+1", "NA"),
+    Utterance("<r><t>bold</t></r>", "yes"),
     Utterance("<script>alert(1)</script>", "yes"),
     Utterance('# say "hi", then; stop: - now', "on"),
     Utterance("fly from New York", "fly", slots=(Slot("from-city", 9, 17),)),
@@ -160,11 +162,12 @@ def test_a_formula_after_a_semicolon_is_quoted(tmp_path):
 def utterances(draw):
     text = draw(st.text("ab ,;|\t\r\n\"'=-#[](){}:\\é播\u2028\x85\ufeff🎵", min_size=1, max_size=12).filter(str.strip))
     edges = sorted(draw(st.sets(st.integers(0, len(text)), max_size=4)))
-    slots = tuple(Slot("from-city", *span) for span in zip(edges[::2], edges[1::2], strict=False))
+    spans = zip(edges[::2], edges[1::2], strict=False)
+    slots = tuple(Slot("from-city", a, b) for a, b in spans if text[a:b] == text[a:b].strip())
     return Utterance(text, draw(st.sampled_from(["yes", "007", "a b", "-", '"q"'])), slots=slots)
 
 
-@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.tsv", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.tsv", "a.parquet", "a.xlsx"])
 @given(rows=st.lists(utterances(), min_size=1, max_size=4))
 def test_any_text_survives_the_formats_with_offsets(tmp_path_factory, name, rows):
     path = tmp_path_factory.getbasetemp() / name

@@ -1,25 +1,32 @@
-"""What a format is, and which one a path has."""
+"""What a format is."""
 
-import functools
-import importlib
+import contextlib
 import itertools
-import pkgutil
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.formats.columns import Columns
-from nlusift.data.formats.streams import suffix
+from nlusift.data.formats.columns import USUAL, Columns
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
 Located = tuple[int, Utterance]
 """An utterance after the number of its line, or of whatever the format's `unit` is."""
 
+Choices = Mapping[str, Sequence[str]]
+"""The values to offer a person who labels, by column: `{"intent": [...]}`."""
+
 BATCH_ROWS = 20_000
 LABELS = dict.fromkeys(("text", "intent", "domain"), pl.String)
+
+logger = logging.getLogger(__name__)
+
+_FAULTS: ContextVar[list[str] | None] = ContextVar("faults", default=None)
+_NOTES: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 class Format(ABC):
@@ -47,6 +54,10 @@ class Format(ABC):
         """What a file holds besides utterances."""
         return []
 
+    def may_lack_labels(self, path: Path, columns: Columns) -> bool:
+        """Whether a row without an intent is normal here, as in a labelling tool's export, and not a mistake."""
+        return False
+
     def marks_slots(self, path: Path, columns: Columns) -> bool:
         """Whether any row has slots, or says that it has none."""
         return any(row.slots_marked for _, row in self.read(path, columns))
@@ -65,9 +76,26 @@ class Format(ABC):
         """Write as much of the rows as the format holds; raise `ValueError` for a row that it cannot hold at all."""
         raise NotImplementedError
 
+    def write_for_labelling(self, rows: Sequence[Utterance], path: Path, choices: Choices) -> None:
+        """Write the rows with values to choose from, if the format has a place for them."""
+        self.write(rows, path)
+
+    def amend(
+        self, source: Path, out: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns = USUAL
+    ) -> None:
+        """Copy an export to the new path `out`, with rows added and without those at some positions of `read`.
+
+        All else stays as it is. Raises `ValueError` for a row that the export cannot hold.
+        """
+        raise NotImplementedError
+
     @property
     def writable(self) -> bool:
         return type(self).write is not Format.write
+
+    @property
+    def amendable(self) -> bool:
+        return type(self).amend is not Format.amend
 
 
 def labels_frame(rows: Iterable[Located]) -> pl.DataFrame:
@@ -78,21 +106,37 @@ def broken(path: Path, number: int, cause: object, unit: str = "line") -> UserEr
     return UserError(f"{path}, {unit} {number}: {cause}")
 
 
-@functools.cache
-def formats() -> list[Format]:
-    names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    modules = [importlib.import_module(f"{__package__}.{name}") for name in names]
-    return [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
+def reject(path: Path, number: int, cause: object, unit: str = "line") -> None:
+    """Stop at a row that cannot be read, unless within `skipping_bad_rows`."""
+    error, faults = broken(path, number, cause, unit), _FAULTS.get()
+    if faults is None:
+        raise error from None
+    if str(error) not in faults:
+        faults.append(str(error))
 
 
-def find_format(path: Path) -> Format | None:
-    claimed = (each for each in formats() if each.claims(path))
-    named = (each for each in formats() if suffix(path) in each.suffixes and not path.is_dir())
-    return next(itertools.chain(claimed, named), None)
+def note(path: Path, sentence: str) -> None:
+    """Tell the user of rows that a reader left out or filled in: by a warning, unless within `collecting_notes`."""
+    if (notes := _NOTES.get()) is None:
+        logger.warning(f"{path}: {sentence}")
+    else:
+        notes.append(f"{path}: {sentence}")
 
 
-def format_of(path: Path) -> Format:
-    if found := find_format(path):
-        return found
-    known = ", ".join(sorted(name for each in formats() for name in each.suffixes))
-    raise UserError(f"{path}: its name does not tell its format. Use one of {known}, or a folder with seq.in.")
+def skipping_bad_rows() -> contextlib.AbstractContextManager[list[str]]:
+    """Within it, readers pass over a row that they cannot read, and add its place and cause to the list."""
+    return _collecting(_FAULTS)
+
+
+def collecting_notes() -> contextlib.AbstractContextManager[list[str]]:
+    return _collecting(_NOTES)
+
+
+@contextlib.contextmanager
+def _collecting(variable: ContextVar[list[str] | None]) -> Iterator[list[str]]:
+    messages: list[str] = []
+    token = variable.set(messages)
+    try:
+        yield messages
+    finally:
+        variable.reset(token)

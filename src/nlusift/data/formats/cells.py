@@ -11,7 +11,7 @@ from typing import Literal
 
 import polars as pl
 
-from nlusift.data.formats.base import broken
+from nlusift.data.formats.base import broken, reject
 from nlusift.data.formats.streams import MAX_LINE, Block, blocks
 from nlusift.data.formats.table import NUMBER, with_numbers
 from nlusift.errors import UserError
@@ -46,7 +46,8 @@ class Cells:
             if block.first > below and not self.spaced and (grid := self._quickly(block, schema)) is not None:
                 yield with_numbers(grid, block.first)
                 continue
-            rows = {line: self._fitted(row, width, line) for line, row in self._rows(block, source) if line > below}
+            fitted = ((line, self._fitted(row, width, line)) for line, row in self._rows(block, source) if line > below)
+            rows = {line: row for line, row in fitted if row}
             columns = {name: [row[index] for row in rows.values()] for index, name in enumerate(schema)}
             yield pl.DataFrame(columns, schema).with_columns(pl.Series(NUMBER, list(rows), pl.Int64))
 
@@ -89,7 +90,8 @@ class Cells:
             cause = (
                 f"{len(row)} cells under a header of {width}. Put quotation marks round a cell that has the delimiter."
             )
-            raise broken(self.path, line, cause)
+            reject(self.path, line, cause)
+            return []
         return row[:width] + [""] * (width - len(row))
 
 

@@ -1,20 +1,34 @@
 """Which of a table's columns hold the text and its labels."""
 
+import contextlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pydantic import Field
+
+from nlusift.data.formats.annotations import holds_slots, read_slots, unpacked, without_marks
 from nlusift.errors import UserError
 from nlusift.settings import Settings, suggest
 
 USUAL_NAMES = {
-    "text": ("text", "utterance", "query", "sentence", "utt", "phrase", "example", "tokens"),
-    "intent": ("intent", "label", "category", "intent_name", "class"),
+    "text": ("text", "utterance", "query", "sentence", "utt", "phrase", "example"),
+    "intent": ("intent", "label", "category", "intent_name", "class", "cats"),
     "domain": ("domain", "scenario"),
     "slots": ("slots", "entities", "annot_utt"),
 }
 """By role. The first name wins over the others; plurals count too."""
+
+_LAST_RESORTS = {
+    "text": (("message", "question", "answer_from_anno", "data"), ("tokens", "words")),
+    "slots": (("ner_tags",),),
+}
+_MAY_MARK_SLOTS = re.compile(r"(?!.*pred|other|raw|pick).*(tag|label|span|annotation|parse|logical|slot|bio)s?")
+"""The names of columns that are the slots if their values say so."""
+
+SAMPLE_ROWS = 1000
+"""Columns are found among this many rows."""
 
 
 class Columns(Settings):
@@ -29,6 +43,11 @@ class Columns(Settings):
     slots: str | None = None
     sheet: str | None = None
     """The sheet to read, in a workbook with several tables."""
+    language: str | None = Field(default=None, exclude_if=lambda value: value is None)
+    """The language to read, or `all`, in an assistant that has several."""
+
+
+USUAL = Columns()
 
 
 class Found(NamedTuple):
@@ -40,48 +59,107 @@ class Found(NamedTuple):
     slots: str | None
 
 
-def candidates(role: str, names: Collection[str], columns: Columns) -> list[str]:
-    """The best of the names that could play a role."""
-    given: str | None = getattr(columns, role)
-    if given is None:
-        taken = {_plain(name) for other in USUAL_NAMES for name in _choices(getattr(columns, other))}
-        names = [name for name in names if _plain(name) not in taken]
-    for wanted in [role] if given is None else _choices(given):
-        if matches := [wanted] if wanted in names else [name for name in names if _plain(name) == _plain(wanted)]:
+def matching(
+    role: str, names: Collection[str], given: Mapping[str, str | None], ranks: Sequence[Sequence[str]]
+) -> list[str]:
+    """The best of the names that could play a role, whatever their letter case and spacing.
+
+    That is the name `given` for it; or else its own, and then those of each of `ranks`, unless given to another role.
+    """
+    choices = _choices(given.get(role))
+    if given.get(role) is None:
+        taken = {plain_name(name) for other in given.values() for name in _choices(other)}
+        names, choices = [name for name in names if plain_name(name) not in taken], [role]
+    for wanted in choices:
+        if wanted in names:
+            return [wanted]
+        if matches := [name for name in names if plain_name(name) == plain_name(wanted)]:
             return matches
-    usual = [_plain(name) + plural for name in USUAL_NAMES[role] for plural in ("", "s")]
-    return [name for name in names if given is None and _plain(name) in usual]
+    for rank in ranks if given.get(role) is None else ():
+        usual = {plain_name(name) + plural for name in rank for plural in ("", "s")}
+        if matches := [name for name in names if plain_name(name) in usual]:
+            return matches
+    return []
 
 
-def find_columns(names: Collection[str], columns: Columns, path: Path) -> Found:
+def only(role: str, matches: Sequence[str], path: Path) -> str | None:
+    if len(matches) > 1:
+        raise UserError(f"{path}: {' and '.join(matches)} could each hold the {role}. Name one: columns.{role}=NAME.")
+    return matches[0] if matches else None
+
+
+def candidates(role: str, names: Collection[str], columns: Columns) -> list[str]:
+    """`matching`, for a role of an utterance."""
+    given = {each: getattr(columns, each) for each in USUAL_NAMES}
+    return matching(role, names, given, [USUAL_NAMES[role], *_LAST_RESORTS.get(role, ())])
+
+
+def find_columns(
+    names: Collection[str], columns: Columns, path: Path, sample: Sequence[Mapping[str, Any]] = ()
+) -> Found:
+    """Each role's column. A `sample` of the rows tells the slots, where a tool calls them `label` or `parse`."""
+    unnamed = [name for name in names if name != columns.intent and _MAY_MARK_SLOTS.fullmatch(plain_name(name))]
+    marking = [name for name in unnamed if any(holds_slots(record.get(name)) for record in sample)]
+    no_intents = {*marking, *(name for name in unnamed if _holds_sentences(name, sample))}
     found = {}
     for role in USUAL_NAMES:
-        matches = candidates(role, names, columns)
-        if len(matches) > 1:
-            raise UserError(
-                f"{path}: {' and '.join(matches)} could each hold the {role}. Name one: columns.{role}=NAME."
-            )
-        if not matches and (given := getattr(columns, role)):
+        usable = [name for name in names if role != "intent" or name not in no_intents]
+        found[role] = only(role, candidates(role, usable, columns), path)
+        if found[role] is None and (given := getattr(columns, role)):
             raise UserError(
                 f"{path} has no column {given}; {suggest(given, names)} "
                 f"If the files differ, give each one's name: columns.{role}={given}/NAME."
             )
-        found[role] = matches[0] if matches else None
-    if found["text"] is None:
+    text = found["text"] or _annotated_text([found["slots"]] if found["slots"] else marking, sample)
+    if text is None:
         raise UserError(
             f"{path}: no column is called text, utterance or query; its columns are {listed(names)}. "
             "Name the right one with columns.text=NAME, or add a header row if there is none."
         )
-    return Found(found["text"], found["intent"], found["domain"], found["slots"])
+    if found["slots"] is None and columns.slots is None:
+        fitting = [name for name in marking if _fits(name, text, sample)]
+        found["slots"] = only("slots", fitting or candidates("intent", marking, USUAL), path)
+    return Found(text, found["intent"], found["domain"], found["slots"])
 
 
 def listed(names: Collection[str]) -> str:
     return ", ".join(repr(name[:40]) for name in list(names)[:12]) + (", ..." if len(names) > 12 else "")
 
 
+def plain_name(name: str) -> str:
+    return re.sub(r"[\s_\-.:*\ufeff\u200b]+", "", name).casefold()
+
+
+def _annotated_text(names: Sequence[str], sample: Sequence[Mapping[str, Any]]) -> str | None:
+    """The one column of slots, if they are marked within the text."""
+    values = [record.get(names[0]) for record in sample] if len(names) == 1 else []
+    with contextlib.suppress(ValueError):
+        if any(isinstance(value, str) and without_marks(value) != value for value in values):
+            return names[0]
+    return None
+
+
+def _fits(name: str, text: str, sample: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether most of a column's marks are those of a column of texts."""
+    marked = [record for record in sample if holds_slots(record.get(name))][:20]
+    fitting = 0
+    for record in marked:
+        with contextlib.suppress(ValueError):
+            said = unpacked(record.get(text)) or ""
+            words = " ".join(map(str, said)) if isinstance(said, list) else without_marks(str(said))
+            tokens = unpacked(record.get("tokens"))
+            tokens = list(map(str, tokens)) if isinstance(tokens, list) else None
+            read_slots(record[name], words, tokens)
+            fitting += 1
+    return 2 * fitting > len(marked)
+
+
+def _holds_sentences(name: str, sample: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether a column has lists of sentences, as doccano's `label` has in a sequence-to-sequence project."""
+    values = [str(value) for record in sample if isinstance(record.get(name), list) for value in record[name]]
+    sentences = sum(bool(re.search(r"[.!?。！？]$|(\S+\s+){4}", value[:200])) for value in values)
+    return len(set(values)) == len(values) and 2 * sentences > len(values)
+
+
 def _choices(given: str | None) -> list[str]:
     return [name for name in (given, *given.split("/")) if name] if given else []
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_\-\ufeff\u200b]+", "", name).casefold()

@@ -4,17 +4,21 @@ import collections
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from nlusift.atomic import atomic
+from nlusift.data.formats import conll, labelled_lines
 from nlusift.data.formats.cells import BadQuotes, Cells
-from nlusift.data.formats.columns import Columns
-from nlusift.data.formats.grid import HEAD_ROWS, header_index, roles_named, table_of
-from nlusift.data.formats.records import PADDING, cell_text
-from nlusift.data.formats.streams import MAX_LINE, blocks, suffix
+from nlusift.data.formats.columns import SAMPLE_ROWS, USUAL, Columns
+from nlusift.data.formats.grid import HEAD_ROWS, header_index, implied_header, roles_named, table_of
+from nlusift.data.formats.inline import anchored_record
+from nlusift.data.formats.records import PADDING, cell_text, records_of
+from nlusift.data.formats.streams import MAX_LINE, blocks, first_lines, suffix
 from nlusift.data.formats.table import NUMBER, Table, cells_by_column
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -28,20 +32,34 @@ _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
 
 
+class Layout(NamedTuple):
+    cells: Cells
+    line: int
+    """The header's, or 0 if the file starts with its data."""
+    names: list[str]
+
+
 class Delimited(Table):
     name = "CSV"
     suffixes = (".csv", ".tsv", ".tab")
+    inline_slots = True
 
     def claims(self, path: Path) -> bool:
         """Excel saves "Unicode Text" as a tab-separated `.txt`."""
-        if suffix(path) != ".txt" or not path.is_file():
+        if suffix(path) != ".txt" or not any("\t" in line for line in first_lines(path)):
             return False
-        return any(len(cells) > 1 and roles_named(cells, Columns()) for cells in _head(_start(path), "\t")[:5])
+        if conll.FORMAT.claims(path) or labelled_lines.FORMAT.claims(path):
+            return False
+        head = _head(_start(path), "\t", SAMPLE_ROWS)
+        return any(len(cells) > 1 and roles_named(cells, USUAL) for cells in head[:5]) or bool(
+            implied_header(head, USUAL)
+        )
 
-    def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
+    def layout(self, path: Path, columns: Columns) -> Layout | None:
+        """How a file is split into cells, and its header; None if it is empty."""
         start = _start(path)
         if not start.strip(PADDING + "".join(_DELIMITERS)):
-            return
+            return None
         delimiter = max(_DELIMITERS, key=lambda each: _fit(_head(start, each), columns))
         head = _head(start, delimiter)
         index = header_index(head, columns)
@@ -50,13 +68,19 @@ class Delimited(Table):
         spaced = len(head[index]) > 1 and not head[index][0].startswith(" ")
         spaced = spaced and all(name.startswith(" ") for name in head[index][1:])
         cells = Cells(path, delimiter, quoted=delimiter != "\t" or _is_quoted(path), spaced=spaced)
-        *_, (line, header) = itertools.islice(cells.rows(), index + 1)
-        header = _unguarded(pl.DataFrame({"name": header}))["name"].to_list()
-        for grid in cells.grids(len(header), below=line):
-            yield table_of(_unguarded(grid), header, path, line, self.unit)
+        *above, (line, header) = itertools.islice(cells.rows(), index + 1)
+        if names := implied_header(_head(start, delimiter, SAMPLE_ROWS)[index:], columns):
+            return Layout(cells, line - 1 if above else 0, names)
+        return Layout(cells, line, _unguarded(pl.DataFrame({"name": header}))["name"].to_list())
+
+    def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
+        if layout := self.layout(path, columns):
+            for grid in layout.cells.grids(len(layout.names), below=layout.line):
+                yield table_of(_unguarded(grid), layout.names, path, layout.line, self.unit)
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
-        cells = {name: [cell_text(value) for value in values] for name, values in cells_by_column(rows).items()}
+        table = cells_by_column([anchored_record(record) for record in records_of(rows)])
+        cells = {name: [cell_text(value) for value in values] for name, values in table.items()}
         write_csv(pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String)), path)
 
 
@@ -80,6 +104,11 @@ def read_csv(path: Path) -> pl.DataFrame:
     return pl.concat(batches) if batches else pl.DataFrame()
 
 
+def guard(text: str) -> str:
+    """A cell as `write_csv` writes it, before any quoting."""
+    return f"'{text}" if re.match(_FORMULA, text) and not re.match(_NEGATIVE_NUMBER, text) else text
+
+
 def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String)
     runs = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)
@@ -95,8 +124,8 @@ def _start(path: Path) -> str:
     return next((block.text for block in blocks(path)), "")
 
 
-def _head(start: str, delimiter: str) -> list[list[str]]:
-    return list(itertools.islice(csv.reader(io.StringIO(start[:MAX_LINE], newline=""), delimiter=delimiter), HEAD_ROWS))
+def _head(start: str, delimiter: str, rows: int = HEAD_ROWS) -> list[list[str]]:
+    return list(itertools.islice(csv.reader(io.StringIO(start[:MAX_LINE], newline=""), delimiter=delimiter), rows))
 
 
 def _fit(head: list[list[str]], columns: Columns) -> tuple[int, bool, int]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from nlusift.data.formats.base import Format, Located, broken
+from nlusift.data.formats.base import Format, Located, broken, reject
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.jsonl import json_fault
 from nlusift.data.formats.records import OUR_COLUMNS, columns_of, json_text, records_of, utterance_of
@@ -41,7 +41,7 @@ class JsonDocument(Format):
                     found = found or columns_of(records, columns, path)
                     yield number, utterance_of(record, found)
             except ValueError as error:
-                raise broken(path, number, error, self.unit) from None
+                reject(path, number, error, self.unit)
 
     def unread(self, path: Path) -> list[str]:
         content = _load(path)

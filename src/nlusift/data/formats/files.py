@@ -11,10 +11,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from nlusift.data.formats import plain, seq
-from nlusift.data.formats.base import find_format
 from nlusift.data.formats.columns import listed
 from nlusift.data.formats.hub import FORMAT as HUB
 from nlusift.data.formats.outputs import OwnOutputs
+from nlusift.data.formats.registry import find_format
 from nlusift.errors import UserError
 
 logger = logging.getLogger(__name__)

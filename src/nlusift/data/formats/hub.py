@@ -9,6 +9,7 @@ import polars as pl
 
 from nlusift.data.formats.base import BATCH_ROWS
 from nlusift.data.formats.columns import Columns
+from nlusift.data.formats.parquet import with_class_names
 from nlusift.data.formats.table import Table, numbered
 from nlusift.errors import UserError
 
@@ -36,12 +37,9 @@ class HubDataset(Table):
                 f"{path} could not be loaded ({error}). Check the name, the split and the network; "
                 "HF_HUB_OFFLINE=1 uses a copy that was downloaded before."
             ) from None
-        named = [
-            column for key, feature in dataset.features.items() if (column := _class_names(key, feature)) is not None
-        ]
-        yield from numbered(
-            pl.DataFrame(table).with_columns(named) for table in dataset.with_format("arrow").iter(BATCH_ROWS)
-        )
+        features = dataset.features.to_dict()
+        tables = dataset.with_format("arrow").iter(BATCH_ROWS)
+        yield from numbered(with_class_names(pl.DataFrame(table), features) for table in tables)
 
 
 FORMAT = HubDataset()
@@ -64,12 +62,3 @@ def load_dataset(name: str, config: str | None, split: str) -> Any:
     except Exception as error:  # the Hub's client and `datasets` let through whatever their own libraries raise
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise HubError(f"{type(error).__name__}: {cause}") from None
-
-
-def _class_names(key: str, feature: Any) -> pl.Expr | None:
-    """A column of class numbers, or of lists of them, by the classes' names. The Hub's "no label", -1, is null."""
-    if names := getattr(feature, "names", None):
-        return pl.col(key).replace_strict(dict(enumerate(names)), default=None)
-    if names := getattr(getattr(feature, "feature", None), "names", None):
-        return pl.col(key).list.eval(pl.element().replace_strict(dict(enumerate(names)), default=None))
-    return None

@@ -1,6 +1,5 @@
 """JSON Lines: the project's own format, and MASSIVE's."""
 
-import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,13 +9,12 @@ import numpy as np
 import polars as pl
 from pydantic_core import from_json
 
-from nlusift.data.formats.base import Located, broken, labels_frame
+from nlusift.data.formats.base import Located, labels_frame, reject
 from nlusift.data.formats.columns import Columns, Found
-from nlusift.data.formats.records import cell_text, columns_of, json_text, records_of, utterance_of
-from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, Block, blocks, suffix
-from nlusift.data.formats.table import NUMBER, Table, labels, positions_within, with_numbers
+from nlusift.data.formats.records import cell_text, columns_of, from_labelling_tool, json_text, records_of, utterance_of
+from nlusift.data.formats.streams import MAX_NESTING, TOO_DEEP, Block, blocks, first_lines, suffix
+from nlusift.data.formats.table import NUMBER, Table, is_plain, labels, positions_within, with_numbers
 from nlusift.data.utterance import Utterance
-from nlusift.errors import UserError
 
 _AROUND = " \t\ufeff\x1a"
 _PAIR = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..")
@@ -33,10 +31,13 @@ class JsonLines(Table):
         if suffix(path) != ".json" or not path.is_file():
             return False
         try:
-            start = next((_lines(block) for block in blocks(path)), [])
-            return len(list(itertools.islice(_records(start, path), 2))) == 2
-        except UserError:
+            start = [line.strip(_AROUND) for line in first_lines(path) if line.strip(_AROUND)][:2]
+            return len(start) == 2 and all(isinstance(from_json(line), dict) for line in start)
+        except ValueError:
             return False
+
+    def may_lack_labels(self, path: Path, columns: Columns) -> bool:
+        return from_labelling_tool((record for _, record in _records(_lines(next(blocks(path))), path)), columns)
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
         for block, found in _found_blocks(path, columns):
@@ -46,7 +47,7 @@ class JsonLines(Table):
         for block, found in _found_blocks(path, columns):
             schema = {name: pl.String for name in found[:3] if name}
             batch = _quickly(block, schema)
-            if batch is not None and _is_plain(batch, found) and not _repeats_a_field(block, batch):
+            if batch is not None and _is_plain(block, batch, found) and not _repeats_a_field(block, batch):
                 yield labels(batch, found)
             else:
                 yield labels_frame(_utterances(_lines(block), found, path))
@@ -97,10 +98,12 @@ def _records(numbered: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[
         try:
             record = from_json(line.strip(_AROUND))
         except ValueError as error:
-            raise broken(path, number, json_fault(error)[1]) from None
-        if not isinstance(record, dict):
-            raise broken(path, number, 'not an object. Each line should look like {"text": "play jazz", ...}.')
-        yield number, record
+            reject(path, number, json_fault(error)[1])
+            continue
+        if isinstance(record, dict):
+            yield number, record
+        else:
+            reject(path, number, 'not an object. Each line should look like {"text": "play jazz", ...}.')
 
 
 def _found_blocks(path: Path, columns: Columns) -> Iterator[tuple[Block, Found]]:
@@ -117,7 +120,7 @@ def _utterances(numbered: Iterable[tuple[int, str]], found: Found, path: Path) -
         try:
             yield number, utterance_of(record, found)
         except ValueError as error:
-            raise broken(path, number, error) from None
+            reject(path, number, error)
 
 
 def _quickly(block: Block, schema: dict[str, Any] | None) -> pl.DataFrame | None:
@@ -145,9 +148,11 @@ def _repeats_a_field(block: Block, batch: pl.DataFrame) -> bool:
     return any(block.has(rf'"{name}"\s*:[^{{}}\n]*"{name}"\s*:') for name in names)
 
 
-def _is_plain(batch: pl.DataFrame, found: Found) -> bool:
+def _is_plain(block: Block, batch: pl.DataFrame, found: Found) -> bool:
     """Whether every row has a text, and no value may be polars' own spelling of a list, an object or a fraction."""
     spelt = r"(?s)^(\[.*\]|\{.*\}|-?[0-9]+[.eE][-+0-9eE]+|-?[0-9]{16,})$"
+    if not is_plain(batch, found) or "[IN:" in block.text or "[in:" in block.text:
+        return False
     return not batch[found.text].has_nulls() and not any(column.str.contains(spelt).any() for column in batch)
 
 

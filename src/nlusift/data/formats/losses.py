@@ -38,7 +38,7 @@ def _differences(before: Utterance, after: Utterance, *, typed: bool) -> Iterato
     if _marked(before) != _marked(after):
         yield "slots are lost or changed"
     elif before.text == after.text and _spans(before) != _spans(after):
-        yield "spaces at the edge of a slot are left out of it"
+        yield "slots are moved"
     else:
         details = [_plain([slot.extra for slot in sorted(row.slots, key=lambda s: s.start)]) for row in (before, after)]
         if details[0] != details[1]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import Slot, Utterance
 
 PLACEHOLDERS = frozenset(
     {"-1", "-1.0", "-100", "nlu_fallback", "unlabeled", "unlabelled", "tbd", "?", "??", "???", "nan", "#n/a", "<na>"}
@@ -15,6 +15,9 @@ PLACEHOLDERS = frozenset(
 
 RAW_INTENT = "raw_intent"
 """The field that keeps what stood in the intent's place and is no label: a placeholder, or a logged guess."""
+
+UNPLACED = "unplaced_slots"
+"""The field that keeps slots which were given by a value that the text lacks."""
 
 NO_INTENT, SLOTS_MARKED = FIELDS = ("no_intent", "slots_marked")
 """The fields by which a file says `no_intent: true`, and `slots_marked: false` among rows that are marked."""
@@ -31,7 +34,7 @@ def without_placeholders(batch: pl.DataFrame) -> pl.DataFrame:
 
 
 def settled(row: Utterance, *, marks_slots: bool) -> Utterance:
-    """A row as its format read it, without placeholders and with its missing labels explained.
+    """A row as its format read it, without placeholders or spaces at its slots' edges, and with its gaps explained.
 
     In a source that marks slots, a labelled row without any has none. An unlabelled row was not looked at.
     """
@@ -48,9 +51,17 @@ def settled(row: Utterance, *, marks_slots: bool) -> Utterance:
             no_intent=row.intent is None and said[NO_INTENT] == "true",
             no_slots=row.no_slots and said[SLOTS_MARKED] != "false",
         )
-    if marks_slots and row.intent_marked and not row.slots_marked:
+    if marks_slots and row.intent_marked and not row.slots_marked and UNPLACED not in row.extra:
         row = replace(row, no_slots=True)
+    if any(row.value(slot) != row.value(slot).strip() for slot in row.slots):
+        row = replace(
+            row, slots=tuple(_trimmed(slot, row.value(slot)) for slot in row.slots if row.value(slot).strip())
+        )
     return row
+
+
+def _trimmed(slot: Slot, value: str) -> Slot:
+    return replace(slot, start=slot.end - len(value.lstrip()), end=slot.start + len(value.rstrip()))
 
 
 def with_fields(rows: Sequence[Utterance], *, implied: bool = False) -> list[Utterance]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from nlusift.data.formats.base import Format, Located, broken
+from nlusift.data.formats.base import Format, Located, broken, reject
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.marks import RAW_INTENT
 from nlusift.data.formats.rasa_markup import marked_up, parse_example
@@ -47,7 +47,7 @@ class Rasa(Format):
                     others = {f"other_{name}" if name in labels else name: value for name, value in fields.items()}
                     yield line, utterance_of(others | labels, OUR_COLUMNS)
                 except ValueError as error:
-                    raise broken(path, line, error) from None
+                    reject(path, line, error)
 
     def unread(self, path: Path) -> list[str]:
         root = read_tree(path)

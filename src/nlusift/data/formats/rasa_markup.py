@@ -8,6 +8,7 @@ from typing import Any
 from nlusift.data.formats.annotations import parse_json
 from nlusift.data.utterance import Slot, Utterance
 
+_AROUND_TYPE = " \"'“”‘’"
 _OBJECT = r"""\{(?:"(?:[^"\\]|\\.)*+"|[^"{}])*+\}"""
 _ENTITY = re.compile(
     rf"""\[(?P<text>[^\[\]]++)\](?:
@@ -28,13 +29,13 @@ def parse_example(example: str) -> tuple[str, list[dict[str, Any]]]:
         text += example[done : match.start()]
         span = {"start": len(text), "end": len(text) + len(match["text"])}
         text, done = text + match["text"], match.end()
-        marks = {"entity": match["type"], "value": match["value"]}
+        marks = {"entity": match["type"] and match["type"].strip(_AROUND_TYPE), "value": match["value"]}
         if match["json"]:
             marks = parse_json(match["json"], f"the mark after [{match['text'][:40]}]")
         for mark in marks if isinstance(marks, list) else [marks]:
             if not mark.get("entity"):
                 raise ValueError(f'the mark after [{match["text"][:40]}] names no entity. Add "entity": "NAME".')
-            slots.append(mark | span | {"type": mark["entity"], "entity": None})
+            slots.append(mark | span | {"type": mark["entity"], "entity": None, "text": None})
     return text + example[done:], slots
 
 
@@ -50,7 +51,7 @@ def marked_up(row: Utterance) -> str:
 
 
 def _mark(slots: list[Slot]) -> str:
-    if len(slots) == 1 and not slots[0].extra and not re.search(r"[:()]", slots[0].type):
+    if len(slots) == 1 and not slots[0].extra and not re.search(r"[:()\"'“”‘’]", slots[0].type):
         return f"({slots[0].type})"
     marks = [
         {"entity": slot.type}

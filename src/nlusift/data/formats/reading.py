@@ -8,22 +8,21 @@ from pathlib import Path
 
 import polars as pl
 
-from nlusift.data.formats.base import Located, broken, format_of
-from nlusift.data.formats.columns import Columns, listed
+from nlusift.data.formats.base import Located, broken, collecting_notes, note
+from nlusift.data.formats.columns import USUAL, Columns, listed
 from nlusift.data.formats.files import Files, expand
-from nlusift.data.formats.marks import RAW_INTENT, settled, without_placeholders
+from nlusift.data.formats.marks import RAW_INTENT, UNPLACED, settled, without_placeholders
+from nlusift.data.formats.registry import format_of
 from nlusift.data.formats.table import NUMBER, Table
 from nlusift.data.labels import OUT_OF_SCOPE, is_out_of_scope, join_aligned
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import fold
 from nlusift.errors import UserError
 
-_USUAL = Columns()
-
 logger = logging.getLogger(__name__)
 
 
-def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool = True) -> list[Utterance]:
+def read_utterances(files: Files, columns: Columns = USUAL, *, labelled: bool = True) -> list[Utterance]:
     """Every row of the files, in order.
 
     If `labelled`, there must be rows, and each comes with a text and an intent: one whose source says that no intent
@@ -33,7 +32,7 @@ def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool =
     by_file = read_located(paths, columns)
     if not labelled:
         return [row for located in by_file.values() for _, row in located]
-    rows = join_aligned(_labelled(path, located) for path, located in by_file.items())
+    rows = join_aligned(_labelled(path, located, columns) for path, located in by_file.items())
     if not rows:
         kind = "labelled utterances" if any(by_file.values()) else "utterances"
         raise UserError(f"{', '.join(map(str, paths))}: no {kind} in it. Check that this is the file you meant.")
@@ -43,10 +42,12 @@ def read_utterances(files: Files, columns: Columns = _USUAL, *, labelled: bool =
     return [row if row.intent else replace(row, intent=none) for row in rows]
 
 
-def read_located(paths: Iterable[Path], columns: Columns = _USUAL) -> dict[Path, list[Located]]:
+def read_located(paths: Iterable[Path], columns: Columns = USUAL) -> dict[Path, list[Located]]:
     """Each file's rows, labelled or not, with the number of the line or row on which each starts."""
     kinds = {path: format_of(path) for path in paths}
     by_file = {path: list(kind.read(path, columns)) for path, kind in kinds.items()}
+    for path, located in by_file.items():
+        _note_doubts(path, located, kinds[path].unit)
     sources = {path: kind if kind.one_project else path for path, kind in kinds.items()}
     marking = {sources[path] for path, located in by_file.items() if any(row.slots_marked for _, row in located)}
     return {
@@ -55,7 +56,7 @@ def read_located(paths: Iterable[Path], columns: Columns = _USUAL) -> dict[Path,
     }
 
 
-def scan_utterances(path: Path, columns: Columns = _USUAL) -> Iterator[pl.DataFrame]:
+def scan_utterances(path: Path, columns: Columns = USUAL) -> Iterator[pl.DataFrame]:
     """`row`, `text`, `intent` and `domain` of the rows that `read_utterances(labelled=False)` gives, in batches.
 
     `row` counts from 0. Slots are checked only when a row is taken.
@@ -67,15 +68,17 @@ def scan_utterances(path: Path, columns: Columns = _USUAL) -> Iterator[pl.DataFr
             start += len(batch)
 
 
-def take_utterances(path: Path, rows: Iterable[int], columns: Columns = _USUAL) -> list[Utterance]:
+def take_utterances(path: Path, rows: Iterable[int], columns: Columns = USUAL) -> list[Utterance]:
     """The rows that `scan_utterances` numbered so, in full and in the order asked for."""
     asked = list(rows)
     wanted = set(asked)
-    taken = [row for _, row in itertools.islice(format_of(path).take(path, columns, wanted), len(wanted))]
+    found = format_of(path)
+    with collecting_notes():  # the scan gave them
+        taken = [row for _, row in itertools.islice(found.take(path, columns, wanted), len(wanted))]
+        in_doubt = any(row.intent_marked and not row.slots_marked for row in taken)
+        marks = any(row.slots_marked for row in taken) or (in_doubt and found.marks_slots(path, columns))
     if len(taken) < len(wanted):
         raise UserError(f"{path} has no row {max(wanted) + 1}. If it changed while it was being read, run this again.")
-    in_doubt = any(row.intent_marked and not row.slots_marked for row in taken)
-    marks = any(row.slots_marked for row in taken) or (in_doubt and format_of(path).marks_slots(path, columns))
     by_position = {at: settled(row, marks_slots=marks) for at, row in zip(sorted(wanted), taken, strict=True)}
     return [by_position[position] for position in asked]
 
@@ -88,29 +91,47 @@ def scan_table(path: Path, *, number: str | None = None) -> Iterator[pl.DataFram
     found = format_of(path)
     if not isinstance(found, Table):
         raise UserError(f"{path} is {found.name}, which has no columns. Use JSONL, CSV, TSV, Parquet or xlsx.")
-    for batch in found.batches(path, _USUAL):
+    for batch in found.exact_batches(path):
         if len(batch):
             yield batch.rename({NUMBER: number}) if number else batch.drop(NUMBER)
 
 
-def _labelled(path: Path, located: list[Located]) -> Iterator[Utterance]:
-    unit, unlabelled = format_of(path).unit, []
+def _labelled(path: Path, located: list[Located], columns: Columns) -> Iterator[Utterance]:
+    found, unlabelled = format_of(path), []
+    gaps = len({row.intent_marked for _, row in located}) == 2 and found.may_lack_labels(path, columns)
     for number, row in located:
-        if not row.intent_marked and RAW_INTENT in row.extra:
-            unlabelled.append((number, row.extra[RAW_INTENT]))
+        if not row.intent_marked and (gaps or RAW_INTENT in row.extra):
+            unlabelled.append(number)
         elif not row.text.strip():
-            raise broken(path, number, "the text is empty. Fill it in, or remove the row.", unit)
+            raise broken(path, number, "the text is empty. Fill it in, or remove the row.", found.unit)
         elif not row.intent_marked:
             way = f", or name its column with columns.intent=NAME (there are {listed(row.extra)})" if row.extra else ""
-            raise broken(path, number, f'"{row.text[:40]}" has no intent. Give it one{way}.', unit)
+            raise broken(path, number, f'"{row.text[:40]}" has no intent. Give it one{way}.', found.unit)
         else:
             yield row
     if unlabelled:
-        number, raw = unlabelled[0]
-        logger.warning(
-            f"{path}: {len(unlabelled):,} of {len(located):,} rows are left out, since they have a placeholder or a "
-            f"logged guess in place of an intent (first in {unit} {number}: {str(raw)[:60]})."
+        note(
+            path,
+            f"{len(unlabelled):,} of {len(located):,} rows are left out, as they have no intent, or a placeholder or "
+            f"a logged guess for one (first in {found.unit} {unlabelled[0]}).",
         )
+
+
+def _note_doubts(path: Path, located: list[Located], unit: str) -> None:
+    if unplaced := [(number, row.extra[UNPLACED]) for number, row in located if UNPLACED in row.extra]:
+        note(
+            path,
+            f"{len(unplaced):,} of {len(located):,} rows have a slot whose value is not in the text; it is kept in "
+            f"the field {UNPLACED} (first in {unit} {unplaced[0][0]}: {str(unplaced[0][1])[:80]}).",
+        )
+    domains: dict[str, str] = {}
+    for _, row in located:
+        if row.intent and row.domain and (other := domains.setdefault(row.intent, row.domain)) != row.domain:
+            logger.warning(
+                f"{path}: the intent {row.intent} is in the domains {other} and {row.domain}, and counts as one "
+                "intent. If they are two, give each a name of its own."
+            )
+            break
 
 
 def _warn_of_lookalikes(rows: list[Utterance]) -> None:

@@ -2,19 +2,21 @@
 
 import itertools
 import math
+import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
-from nlusift.data.formats.annotations import read_slots
-from nlusift.data.formats.columns import USUAL_NAMES, Columns, Found, find_columns
-from nlusift.data.formats.marks import RAW_INTENT, with_fields
-from nlusift.data.utterance import Utterance
+from nlusift.data.formats.annotations import NESTED, holds_slots, read_slots, top_intent, unpacked, without_marks
+from nlusift.data.formats.columns import SAMPLE_ROWS, USUAL_NAMES, Columns, Found, candidates, find_columns
+from nlusift.data.formats.marks import RAW_INTENT, UNPLACED, with_fields
+from nlusift.data.utterance import INTENT_SEPARATOR, Slot, Utterance
 
 OUR_COLUMNS = Found(*USUAL_NAMES)
+TOKEN_COLUMNS = ("tokens", "words")
 
 PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 """What may stand around a label without being part of it."""
@@ -22,8 +24,8 @@ PADDING = " \t\r\n\xa0\u3000\u200b\ufeff"
 
 def columns_of(records: Iterable[Any], columns: Columns, path: Path) -> Found:
     """Find the columns among the first records' fields. One that they lack may still come later, by its own name."""
-    first = (record for record in itertools.islice(records, 1000) if isinstance(record, dict))
-    found = find_columns(dict.fromkeys(itertools.chain(*first)), columns, path)
+    sample = [record for record in itertools.islice(records, SAMPLE_ROWS) if isinstance(record, dict)]
+    found = find_columns(dict.fromkeys(itertools.chain(*sample)), columns, path, sample)
     later = {role: role for role in USUAL_NAMES if getattr(columns, role) is None and role not in found}
     return found._replace(**{role: getattr(found, role) or name for role, name in later.items()})
 
@@ -34,24 +36,42 @@ def utterance_of(record: Any, found: Found) -> Utterance:
         raise ValueError('not an object. Each row should look like {"text": "play jazz", "intent": "PlayMusic"}.')
     if found.text not in record:
         raise ValueError(f"no {found.text} field. Add it, or remove the row.")
-    text = record[found.text]
-    if isinstance(text, list) and all(isinstance(token, str) for token in text):
-        text = " ".join(text)
-    text = _as_text(text, found.text)
+    text, tokens = _text_and_tokens(record, found)
     intent, marks = record.get(found.intent), record.get(found.slots)
     extra = {name: value for name, value in record.items() if name not in found}
-    if isinstance(intent, dict) and "confidence" in intent:  # a model's logged answer, as Rasa writes it
-        extra |= {RAW_INTENT: intent} | ({"raw_slots": marks} if marks else {})
-        intent = marks = None
-    slots = read_slots(marks, text)
-    return Utterance(
-        text,
-        label_of(_as_text(intent, found.intent)),
-        label_of(_as_text(record.get(found.domain), found.domain)),
-        slots,
-        extra,
-        no_slots=not slots and (isinstance(marks, list) or (isinstance(marks, str) and bool(marks.strip()))),
-    )
+    if not isinstance(intent, str | None) or (intent and re.match(NESTED, intent)):
+        intent = unpacked(intent)
+        if isinstance(intent, dict) and "confidence" in intent:  # a model's logged answer, as Rasa writes it
+            extra |= {RAW_INTENT: intent} | ({"raw_slots": marks} if marks else {})
+            intent = marks = None
+        elif marks is None and holds_slots(intent):
+            intent, marks = None, intent
+        intent = INTENT_SEPARATOR.join(dict.fromkeys(_labels(intent, found.intent)))
+    slots: tuple[Slot, ...] = ()
+    unplaced: list[str] = []
+    if (marks := unpacked(marks)) is not None:
+        slots = read_slots(marks, text, tokens, unplaced)
+        intent = intent or top_intent(marks)
+    domain = label_of(_as_text(record.get(found.domain), found.domain))
+    if intent and domain and is_hwu(found):
+        intent = f"{domain}_{intent.strip(PADDING)}"
+    if unplaced:
+        extra[UNPLACED] = unplaced
+    no_slots = marks is not None and not slots and not unplaced
+    return Utterance(text, label_of(intent or ""), domain, slots, extra, no_slots=no_slots)
+
+
+def is_hwu(found: Found) -> bool:
+    """The HWU corpus names an intent by two columns: `alarm` and `query` are `alarm_query`."""
+    return found.domain == "scenario" and found.slots == "answer_annotation"
+
+
+def from_labelling_tool(records: Iterable[Any], columns: Columns) -> bool:
+    """Whether records have lists of labels, or doccano's comments, so that some may have no label yet."""
+    sample = [record for record in itertools.islice(records, SAMPLE_ROWS) if isinstance(record, dict)]
+    names = dict.fromkeys(itertools.chain(*sample))
+    intents = candidates("intent", names, columns)
+    return "Comments" in names or any(isinstance(record.get(name), list) for record in sample for name in intents)
 
 
 def label_of(text: str) -> str | None:
@@ -86,6 +106,38 @@ def json_text(value: Any) -> str:
         return other.tolist() if hasattr(other, "tolist") else str(other)
 
     return to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=plain).decode()
+
+
+def _text_and_tokens(record: dict[str, Any], found: Found) -> tuple[str, list[str] | None]:
+    text, tokens = record[found.text], record.get("tokens")
+    if found.text in TOKEN_COLUMNS:
+        text = unpacked(text)
+    if isinstance(text, list) and all(isinstance(token, str) for token in text):
+        return " ".join(text), text if all(token.strip() for token in text) else None
+    text = _as_text(text, found.text)
+    if found.text == found.slots:
+        return without_marks(text), None
+    if not isinstance(tokens, list) or found.slots not in record:
+        return text, None
+    words = [token.get("surface", token.get("text")) if isinstance(token, dict) else token for token in tokens]
+    fit = all(isinstance(word, str) for word in words) and _bare("".join(words)) == _bare(text)
+    return text, words if fit else None
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split()).lower()
+
+
+def _labels(value: Any, name: str | None) -> Iterator[str]:
+    """The labels in a list of them, or in what Label Studio makes of several choices."""
+    if isinstance(value, list):
+        yield from (label for item in value for label in _labels(item, name))
+    elif isinstance(value, dict) and isinstance(value.get("taxonomy"), list):
+        yield from ("/".join(_labels(path, name)) for path in value["taxonomy"])
+    elif isinstance(value, dict) and (key := next((key for key in ("choices", "label") if key in value), None)):
+        yield from _labels(value[key], name)
+    elif label := _as_text(value, name).strip(PADDING):
+        yield label
 
 
 def _others(extra: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nlusift.data.formats.annotations import cut_at_slots, tagged_slots, word_spans
-from nlusift.data.formats.base import Format, Located, broken
+from nlusift.data.formats.base import Format, Located, broken, reject
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.records import label_of
 from nlusift.data.formats.streams import lines, one_line
@@ -35,7 +35,8 @@ class SeqFolder(Format):
             try:
                 slots = tagged_slots(line[TAGS].split(), word_spans(text), text) if TAGS in line else ()
             except ValueError as error:
-                raise broken(path / TAGS, number, error) from None
+                reject(path / TAGS, number, error)
+                continue
             yield (
                 number,
                 Utterance(text, label_of(line.get(INTENTS, "")), slots=slots, no_slots=TAGS in line and not slots),

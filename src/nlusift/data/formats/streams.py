@@ -27,12 +27,23 @@ TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
 
 _PIECE = 500_000
 _PIECES_A_BLOCK = 12
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "koi8-r", "cp874", "cp932", "cp949", "gb18030", "big5", "euc-jp"),
+    *(f"cp{number}" for number in range(1250, 1258)),
+)
+"""Those in which Excel and Notepad save text, around the world."""
+
+VAGUE_SUFFIXES = (".txt", ".train", ".valid", ".val", ".dev", ".test", ".testa", ".testb", ".ft")
+"""The suffixes of text files whose format only their content tells."""
 
 
 def suffix(path: Path) -> str:
     """The suffix that names a file's format: `.csv` for `Pool.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def has_suffix(path: Path, ending: str) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(ending)
 
 
 @contextlib.contextmanager
@@ -103,6 +114,20 @@ def lines(path: Path) -> Iterator[str]:
         yield from block.lines()
 
 
+def first_lines(path: Path) -> list[str]:
+    """The lines of a file's first block, to tell its format by; none, if it is not a text file."""
+    try:
+        return next((block.lines() for block in blocks(path)), []) if path.is_file() else []
+    except UserError:
+        return []
+
+
+def encoding_of(path: Path) -> str:
+    """The codec in which a file is read."""
+    with open_bytes(path) as file:
+        return next((_encoding(chunk) for chunk in _chunks(file) if not chunk.isascii()), "utf-8")
+
+
 def document(path: Path) -> str:
     """A file's whole text."""
     pieces, length = [], 0
@@ -132,7 +157,7 @@ def _pieces(path: Path) -> Iterator[str]:
     line = 1
     with open_bytes(path) as file:
         try:
-            for text in _decoded(iter(lambda: file.read(_PIECE) + file.readline(MAX_LINE - _PIECE - 4), b"")):
+            for text in _decoded(_chunks(file)):
                 line += text.partition("\0")[0].count("\n")
                 if "\0" in text:
                     raise _not_text(path, line)
@@ -141,21 +166,30 @@ def _pieces(path: Path) -> Iterator[str]:
             raise _not_text(path, line + error.object.count(b"\n", 0, error.start)) from None
 
 
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(_PIECE) + file.readline(MAX_LINE - _PIECE - 4), b"")
+
+
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
-    """The first line that is not ASCII tells the encoding, so that a stray byte further on is an error."""
     for chunk in chunks:
         if chunk.isascii():
             yield chunk.decode()
         else:
-            import chardet
+            yield from codecs.iterdecode(itertools.chain([chunk], chunks), _encoding(chunk))
 
-            line = next(line for line in chunk.splitlines(keepends=True) if not line.isascii())
-            encoding = chardet.detect(line, include_encodings=_ENCODINGS)["encoding"]
-            yield from codecs.iterdecode(itertools.chain([chunk], chunks), encoding or "utf-8")
+
+def _encoding(chunk: bytes) -> str:
+    """Told from the lines that are not ASCII. Where the first is UTF-8, a stray byte further on is an error."""
+    import chardet
+
+    sample = list(itertools.islice((line for line in chunk.splitlines(keepends=True) if not line.isascii()), 300))
+    if sample[0].decode(errors="ignore").encode() == sample[0]:
+        return "utf-8-sig" if sample[0].startswith(codecs.BOM_UTF8) else "utf-8"
+    return chardet.detect(b"".join(sample), include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def _not_text(path: Path, line: int) -> UserError:
     return UserError(
-        f"{path}, line {line}: not text in one of UTF-8, UTF-16 and Windows-1252. "
+        f"{path}, line {line}: not text in one encoding. "
         'Save the file as UTF-8 (in Excel, "CSV UTF-8"), and check that its suffix is right.'
     )

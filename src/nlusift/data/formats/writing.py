@@ -8,10 +8,11 @@ from pathlib import Path
 
 from nlusift.atomic import atomic
 from nlusift.data.formats import seq
-from nlusift.data.formats.base import Format, format_of, formats
+from nlusift.data.formats.base import Choices, Format, collecting_notes
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.losses import losses
 from nlusift.data.formats.marks import settled
+from nlusift.data.formats.registry import format_of, formats, named_format
 from nlusift.data.formats.streams import suffix
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -21,31 +22,34 @@ logger = logging.getLogger(__name__)
 
 def check_writable(path: Path) -> Format:
     """The format that `path` would be written in. Call it before long work, to refuse a wrong name early."""
-    writable = {name: each for each in formats() if each.writable for name in each.suffixes}
-    if suffix(path) in writable and not path.is_dir():
-        return writable[suffix(path)]
+    writable = [each for each in formats() if each.writable]
+    if (found := named_format(path, writable)) and suffix(path) != ".xlsm":
+        return found
     if path.suffix and not path.is_dir():
-        raise UserError(
-            f"Cannot write {path}. End its name in {', '.join(writable)}, or in nothing for a seq.in folder."
-        )
+        endings = ", ".join(sorted({each.suffixes[0] for each in writable if each.suffixes} | {".tsv"}))
+        raise UserError(f"Cannot write {path}. End its name in {endings}, or in nothing for a seq.in folder.")
     if path.is_file() or (path.is_dir() and any(child.name not in seq.FILES for child in path.iterdir())):
         raise UserError(f"{path} exists, and a seq.in folder would replace it. Give a new folder's or a file's name.")
     return seq.FORMAT
 
 
-def write_utterances(rows: Iterable[Utterance], path: Path, *, typed: bool = False) -> list[str]:
+def write_utterances(
+    rows: Iterable[Utterance], path: Path, *, typed: bool = False, choices: Choices | None = None
+) -> list[str]:
     """Write the rows in the format that the suffix names, whole or not at all; no suffix makes a seq.in folder.
 
     Returns a sentence for each kind of thing that the format could not hold, and logs them as warnings. They are found
     by reading the file back, so they are true of any format. If `typed`, a number or list kept as text counts too.
+    `choices` are offered to whoever labels the file: as a drop-down in a workbook, and in Label Studio's tasks.
     """
     rows = list(rows)
     found = check_writable(path)
     with atomic(path.resolve() if found is seq.FORMAT else path) as draft:
         loose = draft.with_suffix("") if suffix(path) and path.suffix.lower() == ".gz" else draft
         try:
-            found.write(rows, loose)
-            back = [settled(row, marks_slots=False) for _, row in found.read(loose, Columns())]
+            found.write_for_labelling(rows, loose, choices or {})
+            with collecting_notes():
+                back = [settled(row, marks_slots=False) for _, row in found.read(loose, Columns())]
             lost = losses([settled(row, marks_slots=False) for row in rows], back, typed=typed)
         except (ValueError, UserError) as error:
             cause = str(error).replace(str(loose), str(path))
