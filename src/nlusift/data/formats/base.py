@@ -37,6 +37,8 @@ class Format(ABC):
     unit = "line"
     one_project = False
     """Whether files that are read together are one data set, so that slots in any say that all were marked."""
+    general = False
+    """Whether its claim to a path yields to any other format's."""
 
     def claims(self, path: Path) -> bool:
         """Whether a path is of this format whatever its suffix says."""

@@ -9,9 +9,9 @@ from typing import Any
 
 from nlusift.data.formats.annotations import aligned, cut_at_slots, is_tag, parse_json, split_tag, tagged_slots
 from nlusift.data.formats.base import Format, Located, reject
-from nlusift.data.formats.columns import Columns
+from nlusift.data.formats.columns import USUAL, Columns, candidates
 from nlusift.data.formats.marks import with_fields
-from nlusift.data.formats.records import json_text, label_of
+from nlusift.data.formats.records import TOKEN_COLUMNS, json_text, label_of
 from nlusift.data.formats.streams import VAGUE_SUFFIXES, first_lines, lines, one_line, suffix
 from nlusift.data.tags import OUTSIDE, tags_of
 from nlusift.data.utterance import Utterance
@@ -40,6 +40,8 @@ class Conll(Format):
         wide = [cells for cells in rows if len(cells) > 1]
         if len(rows) - len(wide) > 2 * len(blocks) or (len(blocks) == 1 and len(rows) > 200):
             return False
+        if wide and set(candidates("text", wide[0], USUAL)) - set(TOKEN_COLUMNS) and not any(map(is_tag, wide[0])):
+            return False  # a table's header
         # Sentences may end in "O" or "B-52" too, but they are not all of one length.
         width = _commonest(map(len, wide))
         for tags in ([cells[side] for cells in wide if len(cells) == width] for side in (-1, 0)):

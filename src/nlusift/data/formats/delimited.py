@@ -12,7 +12,6 @@ from typing import NamedTuple
 import polars as pl
 
 from nlusift.atomic import atomic
-from nlusift.data.formats import conll, labelled_lines
 from nlusift.data.formats.cells import BadQuotes, Cells
 from nlusift.data.formats.columns import SAMPLE_ROWS, USUAL, Columns
 from nlusift.data.formats.grid import HEAD_ROWS, header_index, implied_header, roles_named, table_of
@@ -42,13 +41,11 @@ class Layout(NamedTuple):
 class Delimited(Table):
     name = "CSV"
     suffixes = (".csv", ".tsv", ".tab")
-    inline_slots = True
+    inline_slots = general = True
 
     def claims(self, path: Path) -> bool:
         """Excel saves "Unicode Text" as a tab-separated `.txt`."""
         if suffix(path) != ".txt" or not any("\t" in line for line in first_lines(path)):
-            return False
-        if conll.FORMAT.claims(path) or labelled_lines.FORMAT.claims(path):
             return False
         head = _head(_start(path), "\t", SAMPLE_ROWS)
         return any(len(cells) > 1 and roles_named(cells, USUAL) for cells in head[:5]) or bool(

@@ -25,6 +25,7 @@ _DEEP = rf"(?:[\[{{][^\[{{\n]*){{{MAX_NESTING}}}"
 class JsonLines(Table):
     name = "JSONL"
     suffixes = (".jsonl", ".ndjson")
+    general = True
 
     def claims(self, path: Path) -> bool:
         """Many tools give JSON Lines the suffix `.json`."""

@@ -33,6 +33,7 @@ def named_format(path: Path, among: list[Format]) -> Format | None:
 def find_format(path: Path) -> Format | None:
     """The format that knows a path by its content, or else by its name."""
     claiming = [each for each in formats() if each.claims(path)]
+    claiming = [each for each in claiming if not each.general] or claiming
     if len(claiming) > 1 and type(claiming[0]).__module__.startswith(f"{__package__}."):
         raise UserError(
             f"{path} could be {' or '.join(each.name for each in claiming)}. "

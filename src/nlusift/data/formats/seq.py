@@ -44,7 +44,7 @@ class SeqFolder(Format):
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
         path.mkdir()
-        written = [_lines_of(row) for row in rows]
+        written = [lines_of(row) for row in rows]
         for index, name in enumerate(FILES):
             (path / name).write_text("".join(parts[index] + "\n" for parts in written), encoding="utf-8", newline="")
 
@@ -52,7 +52,7 @@ class SeqFolder(Format):
 FORMAT = SeqFolder()
 
 
-def _lines_of(row: Utterance) -> tuple[str, str, str]:
+def lines_of(row: Utterance) -> tuple[str, str, str]:
     """A slot that starts or ends inside a word needs a space there; any other text stays as it is."""
     words = word_spans(row.text)
     spans = cut_at_slots(words, row)

@@ -43,17 +43,8 @@ class Workbook(Table):
         write_workbook(rows, path, choices)
 
     def _batches(self, path: Path, columns: Columns, sheets: dict[str, Sheet]) -> Iterator[pl.DataFrame]:
-        headers = {name: header_of(sheet, columns) for name, sheet in sheets.items()}
-        # Notes and pivot tables may sit beside the data; two tables of utterances may be a training and a test set.
-        ranks = {name: (roles_named(header.names, columns), header.row > 0) for name, header in headers.items()}
-        chosen = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-        if len(chosen) > 1:
-            raise UserError(
-                f"{path}: the sheets {' and '.join(chosen)} could each hold the rows. "
-                "Name one with columns.sheet=NAME, or save it as a file of its own."
-            )
-        for name in chosen:
-            header = headers[name]
+        if chosen := table_sheet(path, sheets, columns):
+            name, header = chosen
             # A cell far to the side of the table, alone in its row, is a note or an accident.
             body = {row: cells for row, cells in sheets[name].items() if row > header.row and min(cells) <= header.last}
             used = sorted({*header.places, *(column for cells in body.values() for column in cells)})
@@ -79,6 +70,20 @@ class Header(NamedTuple):
     @property
     def last(self) -> int:
         return max(self.places)
+
+
+def table_sheet(path: Path, sheets: dict[str, Sheet], columns: Columns) -> tuple[str, Header] | None:
+    """The name and the header of the sheet with the utterances."""
+    headers = {name: header_of(sheet, columns) for name, sheet in sheets.items()}
+    # Notes and pivot tables may sit beside the data; two tables of utterances may be a training and a test set.
+    ranks = {name: (roles_named(header.names, columns), header.row > 0) for name, header in headers.items()}
+    chosen = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    if len(chosen) > 1:
+        raise UserError(
+            f"{path}: the sheets {' and '.join(chosen)} could each hold the rows. "
+            "Name one with columns.sheet=NAME, or save it as a file of its own."
+        )
+    return (chosen[0], headers[chosen[0]]) if chosen else None
 
 
 def header_of(sheet: Sheet, columns: Columns) -> Header:
