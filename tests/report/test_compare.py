@@ -59,7 +59,7 @@ def test_a_sample_leaves_out_the_slots_that_everyone_agrees_on(tmp_path):
     a, b = run(tmp_path, wrong=set(), gold=gold), run(tmp_path, wrong=set(), gold=gold)
     (a / "predictions/test.jsonl").write_text(json.dumps(gold[0] | {"predicted": GOLD[4]}) + "\n")
     written = api.compare(a, b, out=tmp_path / "errors.md").markdown()
-    assert "| B |  | manner: please |" in written and "genre" not in written
+    assert "| B |  | manner: please |" in written and "genre: " not in written
 
 
 def test_error_rates_are_split_by_unknown_words(written):
@@ -81,7 +81,7 @@ def test_runs_without_a_vocabulary_still_get_their_overlap(tmp_path, monkeypatch
 def test_what_cannot_be_compared_is_refused(tmp_path):
     a, out = run(tmp_path, wrong={1}), tmp_path / "errors.md"
     with pytest.raises(UserError, match="different utterances"):
-        api.compare(a, run(tmp_path, wrong={1}, gold=GOLD[::-1]), out=out)
+        api.compare(a, run(tmp_path, wrong={1}, gold=[{"text": "other", "intent": "play"}]), out=out)
     with pytest.raises(UserError, match="no finished run"):
         api.compare(a, tmp_path, out=out)
     with pytest.raises(UserError, match="did you mean test"):

@@ -25,7 +25,7 @@ COMMANDS = {
     "run": "Run one experiment, or a sweep with -m",
     "reproduce": "Run a table's sweep and report it",
     "report": "Make tables and a page from finished runs",
-    "compare": "Set two runs' errors side by side",
+    "compare": "Compare a new model with an old one, and gate on the result",
     "explain": "Show which words led a model to its errors",
     "select": "Pick the pool rows worth adding",
     "predict": "Label utterances with a trained model",

@@ -1,0 +1,1 @@
+"""Two models on the same utterances: what changed, and whether the new one may ship."""
