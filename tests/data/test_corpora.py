@@ -88,7 +88,7 @@ def test_massive_is_scored_on_the_half_that_slurps_pool_leaves():
 
 @pytest.mark.real_data
 def test_a_few_shot_corpus_has_no_validation_set_to_stop_on_and_no_out_of_scope_training_row():
-    corpus = IntentCorpusSettings(name="clinc150", shots=5).load()
+    corpus = IntentCorpusSettings(name="clinc150", shots="5").load()
     assert (len(corpus.train), len(corpus.valid), len(corpus.scored_valid)) == (750, 0, 3100)
     assert {name: len(rows) for name, rows in corpus.tests.items()} == {"test": 4500, "with_oos": 5500}
     assert "oos" not in {row.intent for row in (*corpus.train, *corpus.pool)}

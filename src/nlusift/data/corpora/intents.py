@@ -1,6 +1,8 @@
 """Banking77, CLINC150 and HWU64, with the published few-shot training sets (Zhang et al. 2021)."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from nlusift.data.corpora.sources import fetch
 from nlusift.data.corpus import Corpus, DatasetSettings
@@ -12,9 +14,14 @@ WITH_OUT_OF_SCOPE = "with_oos"
 """CLINC150's further test set: the rows of `test`, then those that are out of scope."""
 
 
+def _whole(value: object) -> object:
+    """Values from the command line come as text."""
+    return int(value) if isinstance(value, str) and value.isdecimal() else value
+
+
 class IntentCorpusSettings(DatasetSettings):
     name: Literal["banking77", "clinc150", "hwu64"]
-    shots: Literal[5, 10] | None = None
+    shots: Annotated[Literal[5, 10], BeforeValidator(_whole)] | None = None
     """Train on the published split with so many rows an intent. The other training rows are then the pool."""
 
     @property
