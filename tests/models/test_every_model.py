@@ -100,3 +100,32 @@ def test_a_slot_before_a_possessive_is_learnt_to_the_character():
     settings = tiny.settings("slot_gated", batch_size=4)
     network, _ = fit(lambda: settings.build(rows), rows, rows, settings, seed=0, runtime=tiny.QUIET)
     assert network.predict(["call Ann's office"])[0].slots == (Slot("name", 5, 8),)
+
+
+def test_a_long_text_is_read_a_few_windows_at_a_time_with_the_same_answer(trained, monkeypatch):
+    _, network = trained
+    text, sizes, forward = "uma play jazz " * 60, [], network.forward
+    (whole,) = network.predict([text])
+    monkeypatch.setattr(network, "batch_subwords", 40)
+    monkeypatch.setattr(
+        network, "forward", lambda embedded, batch: sizes.append(len(embedded)) or forward(embedded, batch)
+    )
+    (in_parts,) = network.predict([text])
+    assert max(sizes) <= 40
+    assert (in_parts.intent, in_parts.slots) == (whole.intent, whole.slots)
+    assert in_parts.extra == pytest.approx(whole.extra, abs=1e-4)
+
+
+def test_batches_shrink_when_memory_runs_out(trained, monkeypatch):
+    _, network = trained
+    expected, forward = network.class_probabilities(TEXTS), network.forward
+
+    def within_memory(embedded, batch):
+        if network.batch_subwords > 100:
+            raise torch.OutOfMemoryError
+        return forward(embedded, batch)
+
+    monkeypatch.setattr(network, "batch_subwords", 2048)
+    monkeypatch.setattr(network, "forward", within_memory)
+    np.testing.assert_allclose(network.class_probabilities(TEXTS), expected, atol=1e-5)
+    assert network.batch_subwords == 64

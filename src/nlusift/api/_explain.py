@@ -6,6 +6,7 @@ from nlusift.attribution.attributed import ATTRIBUTIONS_FILE
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.attribution.word_scores import SCORES_FILE
 from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.labels import LabelAligner
 from nlusift.models.protocol import count_explainable
 from nlusift.models.settings import RuntimeSettings
 from nlusift.outputs import OutputFolder
@@ -67,6 +68,8 @@ def explain(
     from nlusift.report.page import write_page
 
     model = load(checkpoint, runtime)
+    align = LabelAligner(**{f"{model.target}s": model.classes})
+    rows = [align(row) for row in rows]
     known = count_explainable(model, rows)
     with folder.writing(unchecked=[_PAGE]) as draft:
         result = explanation.explain(model, rows, attribution or AttributionSettings(), draft)

@@ -25,6 +25,8 @@ class SlotReader(BaseModel):
 
     values: dict[str, dict[str, Any]] = {}
     """By slot type, the value that a folded text stands for."""
+    synonyms: dict[str, str] = {}
+    """The same for any type, from the training files' lists of synonyms."""
     prefixes: dict[str, list[str]] = {}
     suffixes: dict[str, list[str]] = {}
     """By tag name, the starts and ends of words that are left outside the slot, as `pm` in `[7](hour)pm`."""
@@ -64,7 +66,8 @@ class SlotReader(BaseModel):
             extra: dict[str, Any] = {
                 key: value for key, value in zip(SLOT_QUALIFIERS, qualifiers, strict=False) if value
             }
-            if name in self.values and (value := self.values[name].get(fold(text[start:end]))) is not None:
+            key = fold(text[start:end])
+            if (value := self.values.get(name, {}).get(key, self.synonyms.get(key))) is not None:
                 extra["value"] = value
             yield Slot(name, start, end, extra)
 

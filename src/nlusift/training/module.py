@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.optim import Optimizer
 
+from nlusift.data.formats.records import record_of
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.comparable import comparable
@@ -72,6 +73,7 @@ class NluModule(LightningModule):
         self.rows = rows
         with torch.random.fork_rng([]):
             self.network.start(rows)
+        self.network.train()
         return Loader(self.network, rows, self.config, self.seed)
 
     def finish(self) -> None:
@@ -143,7 +145,7 @@ class NluModule(LightningModule):
         self._start_scoring(self.trainer.test_dataloaders)
 
     def validation_step(self, rows: list[Utterance]) -> None:
-        gold, predicted = zip(*comparable(rows, self.predict_step([row.text for row in rows])), strict=True)
+        gold, predicted = zip(*comparable(rows, self._answers([row.text for row in rows])), strict=True)
         self.metrics[0].update(predicted, gold)
 
     def test_step(self, rows: list[Utterance]) -> None:
@@ -155,8 +157,12 @@ class NluModule(LightningModule):
     def on_test_epoch_end(self) -> None:
         self._log_scores("test")
 
-    def predict_step(self, texts: list[str]) -> list[Utterance]:
-        with torch.autocast(self.device.type, enabled=False):  # the answers are those of the saved model
+    def predict_step(self, texts: list[str]) -> list[dict[str, Any]]:
+        """The fields of the rows that the `predict` command writes."""
+        return [record_of(row) for row in self._answers(texts)]
+
+    def _answers(self, texts: list[str]) -> list[Utterance]:
+        with torch.autocast(self.device.type, enabled=False):  # so that they are those of the saved model
             return self.network.predict(texts)
 
     def _start_scoring(self, loader: Any) -> None:
