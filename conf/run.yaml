@@ -10,5 +10,6 @@ defaults:
   - tracking: offline
   - launcher: basic
   - _self_
+  - experiment: null
 
 seed: 0

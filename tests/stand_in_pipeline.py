@@ -15,18 +15,18 @@ TEXTS = ("play jazz", "wake me at six", "call home", "is it raining")
 
 
 class StandIn:
-    """Seed s gets s % 4 of four utterances wrong."""
+    """Seed s gets s % 4 of four utterances wrong. Validation is best at a learning rate of 0.03."""
 
     def __init__(self):
         self.ran = []
         self.failing_seeds = set()
         self.data_hash = "first"
 
-    def __call__(self, config, store, folder, reader, on_epoch):
+    def __call__(self, config, store, folder, reader, listener):
         self.ran.append((config.cell.arm, config.seed))
         if config.seed in self.failing_seeds:
             raise UserError("train.csv, line 3: no intent.")
-        on_epoch("fit", {"epoch": 1, "loss": 0.5})
+        listener({"fit/epoch": 1, "fit/loss": 0.5}, False)
         wrong = config.seed % 4
         gold = [Utterance(text=text, intent="right") for text in TEXTS]
         predicted = [Utterance(text=text, intent="wrong" if i < wrong else "right") for i, text in enumerate(TEXTS)]
@@ -39,7 +39,6 @@ class StandIn:
         (folder / "predictions/test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         if config.selects:
             (folder / "picks.jsonl").write_text('{"text": "play soul", "intent": "right"}\n')
-        return Outcome(
-            {"base": self.data_hash},
-            Summary(metrics={"test": {"intent_acc": 1 - wrong / 4}}, **made_by(config.runtime)),
-        )
+        nearness = 1 / (1 + abs(getattr(config.model, "lr", 0) - 0.03))
+        scores = {"metrics": {"test": {"intent_acc": 1 - wrong / 4}}, "valid_metrics": {"intent_acc": nearness}}
+        return Outcome({"base": self.data_hash}, Summary(**scores, **made_by(config.runtime)))

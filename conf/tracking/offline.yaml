@@ -2,3 +2,5 @@
 _target_: nlusift.runs.tracking.settings.TrackingSettings
 name: offline
 project: nlusift
+group: null  # null: the runs that differ in their seed alone
+tags: []

@@ -4,3 +4,5 @@ name: online
 project: nlusift
 entity: null
 view: false
+group: null  # null: the runs that differ in their seed alone
+tags: []

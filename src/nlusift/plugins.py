@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import xxhash
@@ -96,6 +97,12 @@ def class_name(cls: type) -> str:
     return cls.__qualname__ if _is_ours(cls) else f"{cls.__module__}.{cls.__qualname__}"
 
 
+def code_of(cls: type) -> dict[str, str]:
+    """What tells a class from any other, for keys and records."""
+    source = source_hash(cls)
+    return {"_target_": class_name(cls), **({"_source_": source} if source else {})}
+
+
 @functools.cache
 def source_hash(cls: type) -> str | None:
     """A hash of the outside code behind a class, or None for a class of ours.
@@ -116,10 +123,22 @@ def _source(cls: type) -> bytes:
     top = sys.modules.get(cls.__module__.partition(".")[0])
     if top is not None and hasattr(top, "__path__"):
         return b"".join(path.read_bytes() for root in top.__path__ for path in sorted(Path(root).rglob("*.py")))
-    with contextlib.suppress(OSError, TypeError):
-        return Path(inspect.getfile(cls)).read_bytes()
+    if top is not None and getattr(top, "__file__", None):
+        with contextlib.suppress(OSError):
+            return b"".join(path.read_bytes() for path in sorted(_with_neighbours(top, set())))
     # Typed into a notebook or a prompt, the class has no file, and its compiled methods stand in.
     return b"".join(marshal.dumps(value.__code__) for value in vars(cls).values() if inspect.isfunction(value))
+
+
+def _with_neighbours(module: ModuleType, found: set[Path]) -> set[Path]:
+    """A lone module's file, and those of the modules beside it that it uses."""
+    found.add(path := Path(str(module.__file__)))
+    for value in list(vars(module).values()):
+        used = value if isinstance(value, ModuleType) else sys.modules.get(str(getattr(value, "__module__", "")))
+        file = Path(getattr(used, "__file__", None) or "/")
+        if used is not None and file.parent == path.parent and file not in found:
+            _with_neighbours(used, found)
+    return found
 
 
 def _is_ours(cls: type) -> bool:

@@ -4,11 +4,13 @@ import difflib
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any, ParamSpec, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, validate_call
 
 from nlusift.errors import UserError
+from nlusift.plugins import config_dir
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -31,13 +33,18 @@ class Settings(BaseModel):
 
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:
-    """Check and convert a function's arguments by their annotations, raising `UserError` for a wrong one."""
+    """Check and convert a function's arguments by their annotations, raising `UserError` for a wrong one.
+
+    The function also takes `config_dir=`, the user's own configs, which are in use while it runs.
+    """
     validated = validate_call(config=ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))(function)
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        folder = kwargs.pop("config_dir", None)
         try:
-            return validated(*args, **kwargs)
+            with config_dir(None if folder is None else Path(str(folder))):
+                return validated(*args, **kwargs)
         except ValidationError as error:
             raise _user_error(error, inspect.signature(function).parameters, "") from None
 
@@ -52,11 +59,11 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
+def suggest(word: str, known: Iterable[str], prefix: str = "") -> str:
     """The way out of a misspelling: the nearest known word, or else all of them."""
     choices = sorted(known)
-    near = difflib.get_close_matches(word, choices, n=1)
-    return f"did you mean {near[0]}?" if near else f"choose from {', '.join(choices)}."
+    near = difflib.get_close_matches(word, choices, n=1, cutoff=0.7) or [name for name in choices if word in name]
+    return f"did you mean {prefix}{near[0]}?" if near else f"choose from {', '.join(choices)}."
 
 
 def _user_error(error: ValidationError, known: Iterable[str], prefix: str) -> UserError:
@@ -66,7 +73,7 @@ def _user_error(error: ValidationError, known: Iterable[str], prefix: str) -> Us
     path = [str(part) for part in first["loc"] if str(part).isidentifier() and part not in ("int", "float", "str")]
     key = prefix + ".".join(path)
     if first["type"] in unknown:
-        way_out = f"; {suggest(key, (prefix + name for name in known))}" if len(path) == 1 else "."
+        way_out = f"; {suggest(path[0], known, prefix)}" if len(path) == 1 else "."
         return UserError(f"There is no setting {key}{way_out}")
     if first["type"].startswith("missing"):
         return UserError(f"{key}= is required.")

@@ -21,10 +21,14 @@ def configs(*words, launcher=None, composer=COMPOSER):
     return configure([parse_overrides(words).axes], composer, launcher or Launcher())
 
 
+def command_of(path):
+    return shlex.split(path.read_text().removeprefix("# @package _global_\n").partition("\n")[0])[1:]
+
+
 @pytest.mark.parametrize("path", sorted(CONF.glob("*/*.yaml")), ids=lambda path: f"{path.parent.name}={path.stem}")
 def test_every_config_composes_and_opens_with_a_command(path):
     group, name = path.parent.name, path.stem
-    assert path.read_text().startswith("# nlusift ")
+    assert command_of(path)[0] == "nlusift"
     if group == "launcher":
         assert choose_launcher({"launcher": name}, COMPOSER).name == name
         return
@@ -32,7 +36,7 @@ def test_every_config_composes_and_opens_with_a_command(path):
         f"{group}={name}", ["model=slot_gated"] * (group == "sparsity")
     )
     (config,) = configs(f"{group}={name}", *needs)
-    assert getattr(getattr(config, group), "name", name) == name
+    assert group == "experiment" or getattr(getattr(config, group), "name", name) == name
 
 
 @pytest.mark.parametrize("group", ["selection", "sparsity"])
@@ -43,20 +47,30 @@ def test_the_help_offers_the_arms_that_exist(group):
 
 
 def test_every_run_command_that_a_config_opens_with_is_valid():
-    commands = [shlex.split(path.read_text().partition("\n")[0]) for path in CONF.rglob("*.yaml")]
-    assert all(configs(*words[3:]) for words in commands if words[2] == "run")
+    commands = [command_of(path) for path in CONF.rglob("*.yaml")]
+    assert all(configs(*words[2:]) for words in commands if words[1] == "run")
 
 
 @pytest.mark.parametrize(
     "path",
-    ["données.csv", "a(1).csv", "my file, v2.csv", "l'été.csv", "1.10", "007", "a=b.csv", "[draft].csv", "true", "#1"],
+    ["données.csv", "a(1).csv", "l'été.csv", "1.10", "007", "a=b.csv", "[draft].csv", "true", "#1"],
 )
 @pytest.mark.parametrize("sweep", [[], ["-m"]])
 def test_a_path_arrives_as_it_was_typed(workspace, path, sweep):
-    (workspace / path).touch()
     assert parse_overrides([*sweep, f"dataset.train={path}"]).axes == {"dataset.train": [path]}
     (config,) = configs(*sweep, "dataset=files", f"dataset.train={path}")
     assert path in str(config.dataset.train)
+
+
+def test_what_is_on_the_disk_changes_no_value(workspace):
+    for name in ("0.1,0.2", "[a]", "my file, v2.csv"):
+        (workspace / name).touch()
+    assert parse_overrides(["-m", "model.lr=0.1,0.2", "dataset.train=[a]"]).axes == {
+        "model.lr": ["0.1", "0.2"],
+        "dataset.train": [["a"]],
+    }
+    for words in (["dataset.train=my file, v2.csv"], ["-m", "dataset.train='my file, v2.csv'"]):
+        assert parse_overrides(words).axes == {"dataset.train": ["my file, v2.csv"]}
 
 
 @pytest.mark.parametrize(
@@ -88,6 +102,21 @@ def test_values_follow_hydras_grammar(words, values):
         ("dataset=atis selection=random", "needs selection.n="),
         ("dataset=files", "dataset.train= is required."),
         ("seed=0,1", "add -m"),
+        ("model.lr=0.1,0.2", "add -m"),
+        ("lr=0.1", "There is no setting lr; did you mean model.lr?"),
+        ("data=snips", "did you mean dataset?"),
+        ("model.learning_rate=0.1", "There is no setting model.learning_rate; choose from batch_size,"),
+        ("+experiment=quik", "There is no experiment quik; did you mean quick?"),
+        ("-m model.lr=interval(0.1,0.2)", "add hydra/sweeper=optuna"),
+        ("-m model=glob(nothing*)", "matches no config"),
+        ("hydra.job.chdir=true", "has no effect here"),
+        ("--resolve", "add --cfg job"),
+        ("--cfg job model.epoch=3", "did you mean model.epochs?"),
+        ("--config-name nothing", "Cannot find primary config 'nothing'"),
+        ("model._target_=no_such_package.Model", "No module named 'no_such_package'"),
+        ("dataset=files dataset.train=typo.csv out=out", "typo.csv: no such file"),
+        ("-m seed=0,1 dataset=files dataset.train=typo.csv out=out", "typo.csv: no such file"),
+        ("hydra/sweeper=optuna model.lr=0.1,0.2 optimized_metric=test/intent_acc", "Use valid/intent_acc"),
         ("-m seed=0,-1", "seed=-1 is not allowed"),
         ("seed=0 seed=1", "given twice"),
         ("out=", "has no value"),

@@ -55,16 +55,15 @@ def test_an_interrupted_stage_keeps_its_scratch_and_nothing_else(store):
     assert not list(store.root.rglob("epoch"))
 
 
-def test_a_checkpoint_that_cannot_be_resumed_fails_only_once(store):
-    def fit(out, scratch):
-        if (scratch / "epoch").exists():
-            raise RuntimeError("cannot read the checkpoint")
+def test_an_error_after_a_resume_keeps_the_checkpoint(store):
+    def out_of_time(out, scratch):
+        raise RuntimeError("the job's time is up")
 
     with pytest.raises(KeyboardInterrupt):
         store.stage(KEY, interrupted)
     with pytest.raises(RuntimeError):
-        store.stage(KEY, fit)
-    assert not store.stage(KEY, fit).cached
+        store.stage(KEY, out_of_time)
+    assert [path.read_text() for path in store.root.rglob("epoch")] == ["3"]
 
 
 @pytest.mark.parametrize(

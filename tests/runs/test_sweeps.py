@@ -3,21 +3,26 @@ import json
 import math
 import os
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
+import tiny
 
 from nlusift import api
 from nlusift.cli.main import main
+from nlusift.data.formats import write_utterances
 from nlusift.errors import UserError
 from nlusift.runs.launch import JoblibLauncher, Launcher, LaunchError, SlurmLauncher
+from nlusift.runs.record import Record
 
 QUICK = ("model=slot_gated", "tracking=none")
 
 
 def files(folder):
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {path.as_posix() for path in paths if path.parts[0] != ".nlusift"}
+    return {path.as_posix() for path in paths if not {".nlusift", ".hydra"} & set(path.parts)}
 
 
 def test_a_failed_job_stops_no_other_and_is_named(stand_in, workspace, capsys):
@@ -38,14 +43,88 @@ def test_a_failure_does_not_haunt_the_next_sweep_in_its_folder(stand_in):
     assert not api.run("-m", *QUICK, "seed=0,2", "out=sweep").failed
 
 
-def test_an_interrupted_sweep_shows_no_result_of_earlier_settings(stand_in, workspace, monkeypatch):
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in files(folder)}
+
+
+def test_an_interrupted_sweep_keeps_the_earlier_result_and_does_not_pass_it_off(stand_in, workspace, monkeypatch):
     api.run("-m", *QUICK, "out=sweep")
+    before = contents(job := workspace / "sweep/demo-slot_gated-none-seed0")
     monkeypatch.setattr("nlusift.runs.pipeline.execute", lambda *_: os.kill(os.getpid(), 15))
     with pytest.raises(SystemExit) as caught:
         api.run("-m", *QUICK, "model.epochs=1", "out=sweep")
     assert caught.value.code == 143
-    assert not list(workspace.glob("sweep/*/result.json"))
-    assert files(workspace / "sweep").isdisjoint({"summary.csv", "report.md", "report.tex", "report.html"})
+    assert contents(job) == before
+    (problem,) = api.report("sweep").runs.problems
+    assert "has not finished. Its folder keeps an earlier result" in problem.message
+
+
+def test_a_sweep_with_a_typo_in_a_path_touches_nothing(stand_in, workspace):
+    write_utterances(tiny.rows(60), workspace / "train.csv")
+    words = ["-m", *QUICK, "dataset=files", "seed=0,1", "out=sweep"]
+    api.run(*words, "dataset.train=train.csv")
+    before = contents(workspace / "sweep")
+    with pytest.raises(UserError, match=r"trian\.csv"):
+        api.run(*words, "dataset.train=trian.csv")
+    assert contents(workspace / "sweep") == before
+
+
+def test_one_unreadable_file_in_a_sweep_stops_only_its_own_job(stand_in, workspace):
+    write_utterances(tiny.rows(60), workspace / "train.csv")
+    report = api.run("-m", *QUICK, "dataset=files", "dataset.train=typo.csv,train.csv")
+    assert (len(report.runs.finished), len(report.runs.problems)) == (1, 1)
+
+
+@pytest.mark.parametrize("change", [[], ["model.lr=0.5"]])
+def test_a_failed_job_of_a_sweep_leaves_the_finished_result_and_is_named(stand_in, workspace, change):
+    api.run("-m", *QUICK, "seed=0,1", "out=sweep")
+    before = contents(job := workspace / "sweep/demo-slot_gated-none-seed1")
+    stand_in.failing_seeds = {1}
+    report = api.run("-m", *QUICK, "seed=0,1", "out=sweep", *change)
+    assert contents(job) == before
+    assert ["line 3" in problem.message for problem in report.runs.problems] == [True]
+    assert [sorted(group.runs) for group in report.groups] == ([[1], [0]] if change else [[0, 1]])
+    stand_in.failing_seeds = set()
+    assert not api.run("-m", *QUICK, "seed=0,1", "out=sweep", *change).failed
+
+
+def test_of_two_sweeps_at_once_in_one_folder_the_second_is_refused(stand_in, workspace, monkeypatch, caplog):
+    started, go_on = threading.Event(), threading.Event()
+
+    def slow(*arguments):
+        started.set()
+        go_on.wait(60)
+        return stand_in(*arguments)
+
+    monkeypatch.setattr("nlusift.runs.pipeline.execute", slow)
+    monkeypatch.setattr("nlusift.runs.sweep.log.warning", lambda *_: go_on.set())
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(api.run, "-m", *QUICK, "seed=0,1", "model.lr=0.1", "out=sweep")
+        started.wait(60)
+        with pytest.raises(UserError, match="Another sweep"):
+            api.run("-m", *QUICK, "seed=0,1", "model.lr=0.2", "out=sweep")
+        assert not first.result().failed
+    assert [Record.read(job).config["model"]["lr"] for job in workspace.glob("sweep/*seed*")] == [0.1, 0.1]
+
+
+def test_without_out_a_run_on_changed_data_gets_another_folder(stand_in, workspace):
+    folders = []
+    for seed in (0, 0, 1):
+        write_utterances(tiny.rows(60, seed=seed), workspace / "train.csv")
+        folders.append(api.run(*QUICK, "dataset=files", "dataset.train=*.csv").folder)
+    assert folders[0] == folders[1] != folders[2]
+
+
+def test_a_rerun_keeps_a_file_that_the_user_edited(stand_in, workspace):
+    picks = workspace / "out/picks.jsonl"
+    api.run(*QUICK, "selection=random", "out=out")
+    picks.write_text(mine := '{"text": "play soul", "intent": "corrected"}\n')
+    for _ in range(2):
+        api.run(*QUICK, "selection=random", "out=out")
+        assert picks.read_text() == mine
+    api.run(*QUICK, "out=out")
+    assert not picks.exists()
+    assert (workspace / "out/picks.jsonl.1.bak").read_text() == mine
 
 
 def test_a_full_disk_under_out_is_named(workspace, monkeypatch):
@@ -91,10 +170,12 @@ def test_a_users_file_of_one_of_our_names_stops_the_run(stand_in, workspace, nam
     assert (files(workspace / "out"), stand_in.ran) == ({name}, [])
 
 
-def test_a_run_does_not_replace_its_own_input(stand_in):
+@pytest.mark.parametrize("train", ["out/picks.jsonl", "a.yml,out/picks.jsonl", "[a.yml,./out/../out/picks.jsonl]"])
+def test_a_run_does_not_replace_its_own_input(stand_in, workspace, train):
+    write_utterances(tiny.rows(20), workspace / "a.yml")
     api.run(*QUICK, "selection=random", "out=out")
     with pytest.raises(UserError, match="is also an input"):
-        api.run(*QUICK, "dataset=files", "dataset.train=out/picks.jsonl", "out=out")
+        api.run(*QUICK, "dataset=files", f"dataset.train={train}", "out=out")
 
 
 def test_a_failed_run_leaves_the_last_result_in_its_folder(stand_in, workspace):

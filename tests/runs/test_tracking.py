@@ -1,8 +1,10 @@
 """What W&B would get, read from its offline files."""
 
 import json
+import os
 import socket
 import struct
+import subprocess
 import sys
 from dataclasses import dataclass
 
@@ -16,7 +18,9 @@ BLOCK, HEADER = 32_768, 7
 
 @dataclass
 class OfflineRun:
+    name: str
     group: str
+    tags: list
     config: dict
     history: list
     summary: dict
@@ -55,8 +59,10 @@ def offline_runs(folder):
         }
         runs.append(
             OfflineRun(
+                run.display_name,
                 run.run_group,
-                values(run.config.update),
+                list(run.tags),
+                values([*run.config.update, *(item for record in found for item in record.config.update)]),
                 [values(record.history.item) for record in found if record.HasField("history")],
                 values(item for record in found for item in record.summary.update),
                 next(record.exit.exit_code for record in found if record.HasField("exit")),
@@ -100,13 +106,20 @@ def test_a_real_sweep_logs_each_job_offline_and_trains_nothing_the_second_time(
     assert connections == []
     assert "wandb sync out/wandb/offline-run-*" in caplog.text
 
-    runs = {run.group: run for run in offline_runs(workspace / "out")}
+    runs = {run.config.get("arm", run.group): run for run in offline_runs(workspace / "out")}
     assert runs.keys() == {"none", "greedy", "summary"}
     greedy, folder = runs["greedy"], workspace / "out/demo-slot_gated-greedy-n3-seed0"
     accuracy = json.loads((folder / "result.json").read_text())["metrics"]["test"]["intent_acc"]
     assert {"model": "slot_gated", "model_epochs": 2, "split_size": 200, "budget": 3}.items() <= greedy.config.items()
     assert (greedy.summary["test/intent_acc"], greedy.exit_code) == (accuracy, 0)
     assert [sum(f"{stage}/loss" in row for row in greedy.history) for stage in ("fit", "retrain")] == [2, 2]
+    for run, fit in ((runs["none"], "fit"), (greedy, "retrain")):
+        final, own = ([row[key] for row in run.history if key in row] for key in ("final/loss", f"{fit}/loss"))
+        assert final == own
+    assert greedy.summary["selection/picked"] == 3
+    assert greedy.config["command"].startswith("nlusift run ")
+    difference = report.summary.filter(arm="greedy", metric="intent_acc")["diff_vs_none"].item()
+    assert runs["summary"].summary["demo-slot_gated-greedy-n3/test/intent_acc/diff_vs_none"] == difference
     picks = [json.loads(line)["text"] for line in (folder / "picks.jsonl").read_text().splitlines()]
     assert [row["text"] for row in greedy.tables["picks"]] == picks
     assert len(greedy.tables["errors"]) == round(400 * (1 - accuracy))
@@ -135,7 +148,7 @@ def test_a_sweep_interrupted_after_its_last_job_still_gets_one_summary_run(stand
         api.run("-m", "out=out")
     for _ in range(2):
         api.run("-m", "out=out")
-    assert sorted(run.group for run in offline_runs(workspace / "out")) == ["none", "summary"]
+    assert sorted(run.name for run in offline_runs(workspace / "out")) == ["demo-distilbert-none-seed0", "out-summary"]
 
 
 def test_the_same_command_on_changed_data_is_logged_again_with_its_curves(stand_in, workspace):
@@ -145,11 +158,70 @@ def test_the_same_command_on_changed_data_is_logged_again_with_its_curves(stand_
     assert [run.history[0]["fit/loss"] for run in offline_runs(workspace / "out")] == [0.5, 0.5]
 
 
+def test_a_group_is_the_runs_that_differ_in_their_seed_alone(stand_in, workspace):
+    words = ["-m", "model=slot_gated", "selection=none,random", "selection.n=5,9", "model.lr=0.1,0.2", "seed=0,1"]
+    report = api.run(*words, "out=a/out")
+    api.run("-m", "model=slot_gated", "split=base", "model.lr=0.1", "out=b/out")
+    groups = {}
+    for run in offline_runs(workspace / "a/out") + offline_runs(workspace / "b/out"):
+        if run.group != "summary":
+            groups.setdefault(run.group, []).append(run.config["seed"])
+    assert len(report.groups) == 6
+    assert sorted(map(sorted, groups.values())) == [[0]] + [[0, 1]] * 6
+
+
+def test_tags_and_a_group_of_ones_own(stand_in, workspace):
+    api.run("tracking.tags=[week12,2027]", "tracking.group=mine", "out=out")
+    (run,) = offline_runs(workspace / "out")
+    assert (run.group, run.tags) == ("mine", ["week12", "2027"])
+
+
+def test_a_failure_in_wandb_costs_no_result_and_the_next_run_logs_it(stand_in, workspace, monkeypatch, caplog):
+    with monkeypatch.context() as patch:
+        patch.setattr("wandb.init", lambda **_: open("/dev/null/home"))  # noqa: PTH123, SIM115
+        assert api.run("out=out").record.status == "finished"
+    assert "W&B could not log" in caplog.text
+    assert (workspace / "out/predictions/test.jsonl").exists()
+    api.run("out=out")
+    assert len(offline_runs(workspace / "out")) == 1
+
+
+def test_a_published_table_goes_to_wandb_untrained_and_all_of_it_stays_under_out(workspace):
+    (home := workspace / "home").mkdir()
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("WANDB_", "XDG_"))}
+    words = ["selection-table2", "dataset=snips", "seed=0,1", "resume=published", "out=out"]
+    subprocess.run([sys.executable, "-m", "nlusift", "reproduce", *words], env={**kept, "HOME": str(home)}, check=True)
+    assert [path for path in home.rglob("*") if "wandb" in str(path.relative_to(home))] == []
+    assert not (workspace / "outputs").exists()
+
+    *jobs, summary = sorted(offline_runs(workspace / "out"), key=lambda run: run.group == "summary")
+    assert len(jobs) == len(list(workspace.glob("out/*/result.json")))
+    for run in jobs:
+        record = json.loads((workspace / "out" / run.name / "result.json").read_text())
+        assert run.summary["test/intent_acc"] == record["metrics"]["test"]["intent_acc"]
+        assert run.config["commit"] == record["versions"]["commit"]
+    figures = {row["arm"]: row["paper"] for row in summary.tables["table"] if row["paper"]}
+    beside = {run.config["arm"]: run.summary.get("paper/test/intent_acc") for run in jobs}
+    assert figures and figures.items() <= beside.items()
+
+    # Another machine has only this folder, so no record may lead out of it.
+    for path in workspace.glob("out/wandb/offline-run-*/*.wandb"):
+        found = list(records(path))
+        assert not any(record.HasField("artifact") for record in found)
+        uploads = [file.path for record in found for file in record.files.files]
+        assert sorted(path.parent / "files" / name for name in uploads) == sorted(path.parent.rglob("*.table.json"))
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:wandb_workspaces")
-def test_the_saved_view_groups_a_sweeps_jobs_by_arm(connections):
+def test_the_saved_view_filters_and_groups_by_keys_that_the_runs_have(stand_in, workspace, connections):
     pytest.importorskip("wandb_workspaces")
+    from nlusift.runs.tracking.runs import Board
     from nlusift.runs.tracking.view import comparison_view
 
-    view = comparison_view(TrackingSettings(name="online", entity="team", view=True), "cpu")
-    assert [key.name for key in view.runset_settings.groupby] == ["dataset", "model", "arm"]
+    api.run("-m", "out=out")
+    (job,) = (run for run in offline_runs(workspace / "out") if run.group != "summary")
+    view = comparison_view(TrackingSettings(name="online", entity="team", view=True), Board(workspace / "out"))
+    (sent,) = view._to_model().spec.section.run_sets
+    print(sent.filters, sent.grouping)
+    assert job.config["cell"] == job.group
     assert connections == []

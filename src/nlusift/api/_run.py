@@ -1,23 +1,21 @@
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nlusift.api._sweep import Options, announce_sync, run_and_report, write_job_page
-from nlusift.config.overrides import parse_overrides
 from nlusift.errors import UserError
-from nlusift.runs.expand import configure
-from nlusift.runs.jobs import default_name, name_jobs
-from nlusift.runs.record import Record, Sweep
 
 if TYPE_CHECKING:
+    from nlusift.api._sweep import Searched
     from nlusift.report.sweep import Report
     from nlusift.runs.dry_run import DryRun
+    from nlusift.runs.record import Record
 
 
 @dataclass(frozen=True)
 class Run:
     folder: Path
-    record: Record
+    record: "Record"
 
     def __str__(self) -> str:
         lines = [
@@ -26,10 +24,13 @@ class Run:
         ]
         if self.record.useful_vocab is not None:
             lines.append(f"useful vocabulary: {self.record.useful_vocab:.1%}")
-        return "\n".join([*lines, *self.record.notes, f"The model, its predictions and a page are in {self.folder}"])
+        lines += self.record.notes
+        if self.record.from_store:
+            lines.append(self.record.from_store_note)
+        return "\n".join([*lines, f"The model, its predictions and a page are in {self.folder}"])
 
 
-def run(*overrides: str) -> "Run | Report | DryRun":
+def run(*overrides: str) -> "Run | Report | Searched | DryRun | str":
     """Run one experiment, or with -m a sweep over every combination of comma-separated values.
 
     dataset=     demo (default), snips, atis, agnews, agnews_subset, massive, or
@@ -47,30 +48,50 @@ def run(*overrides: str) -> "Run | Report | DryRun":
     out=         the run's folder; with -m, it holds a folder per job (default: under outputs/)
     store=       where finished stages are kept (default: $NLUSIFT_STORE, else outputs/store)
     dry_run=true list the jobs, what is cached and the expected time
-    --config-dir DIR   more configs of your own, as DIR/GROUP/NAME.yaml
+    +experiment= several of these choices under one name, such as quick
+    hydra/sweeper=optuna   search 'KEY=interval(A,B)' and lists on a validation metric (optimized_metric=)
+    --config-dir DIR   more configs of your own, as DIR/GROUP/NAME.yaml; --config-name NAME starts from DIR/NAME.yaml
+    --cfg job    print the config, with --resolve its interpolations filled in; --info tells where it came from
 
     The same command goes on where it stopped, and computes only what is missing.
 
     Example: nlusift run -m dataset=demo model=slot_gated selection=none,random,diversity seed=0,1,2
     """
-    words = parse_overrides(overrides)
-    options, composer, launcher = Options.take(words)
-    jobs = name_jobs(configure([words.axes], composer, launcher))
-    out = options.out or Path("outputs", "sweeps" if words.multirun else "runs", default_name(jobs))
-
+    # Imported here, so that --help is quick.
+    from nlusift.api._sweep import announce_sync, paper_figures, run_and_report, search_and_report, write_job_page
+    from nlusift.config.overrides import Axes, parse_overrides
     from nlusift.runs.dry_run import dry_run
     from nlusift.runs.execution import Worker
+    from nlusift.runs.expand import configure, job_values
+    from nlusift.runs.jobs import Job, name_jobs
+    from nlusift.runs.record import Sweep
+    from nlusift.runs.request import Options, read_request
     from nlusift.runs.store import Store
-    from nlusift.runs.sweep import begin_sweep, check_folders, run_jobs
+    from nlusift.runs.sweep import check_folders, check_inputs, run_jobs
+    from nlusift.runs.tracking.runs import Board
 
-    worker = Worker(Store(options.store), out, write_job_page, single=not words.multirun)
+    request = read_request(parse_overrides(overrides), Options)
+    options, composer, launcher = request.options, request.composer, request.launcher
+    if request.prints_only:
+        return request.printed(job_values([request.axes], composer))
+
+    def jobs_of(axes: Axes) -> list[Job]:
+        return name_jobs(configure([axes], composer, launcher))
+
+    jobs = jobs_of(request.axes)
+    out = options.out or Path("outputs", "sweeps" if request.multirun else "runs", request.default_name(jobs))
+    board = Board(out, single=not request.multirun, paper=functools.partial(paper_figures, None))
+    worker = Worker(Store(options.store), board, write_job_page)
     check_folders(jobs, worker)
     if options.dry_run:
         return dry_run(jobs, worker.store, out)
-    if words.multirun:
-        begin_sweep(Sweep(jobs=[job.planned for job in jobs]), jobs, worker)
-        return run_and_report(jobs, worker, launcher)
-    (record,) = run_jobs(jobs, worker, launcher)
+    if request.search:
+        return search_and_report(request.search, Sweep(jobs=[]), jobs_of, worker, launcher)
+    if request.multirun:
+        return run_and_report(Sweep(jobs=[job.planned for job in jobs]), jobs, worker, launcher, {})
+    with worker.reader:
+        check_inputs(jobs, worker)
+        (record,) = run_jobs(jobs, worker, launcher)
     if record.status == "failed":
         raise UserError(record.error)
     announce_sync(jobs[0], out)

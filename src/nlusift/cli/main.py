@@ -38,6 +38,11 @@ def _dispatch(argv: list[str]) -> int:
     if argv[0] == "--version":
         print(version("nlusift"))
         return 0
+    if "-sc" in argv or "--shell-completion" in argv:
+        from nlusift.cli.completion import shell_completion
+
+        print(shell_completion(argv))
+        return 0
     name, *words = argv
     if name not in api.COMMANDS:
         from nlusift.settings import suggest

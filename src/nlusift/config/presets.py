@@ -1,22 +1,20 @@
-"""A strategy by the name of its YAML, without the half second that starting Hydra takes."""
+"""One group's settings, for a command that composes no whole run."""
 
-import pkgutil
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from ruamel.yaml import YAML
-
-from nlusift.config.resources import CONF
-from nlusift.errors import UserError
+from nlusift.config.compose import Composer, build
 from nlusift.selection.settings import SelectionSettings
-from nlusift.settings import suggest
+from nlusift.settings import Settings, flatten
+
+S = TypeVar("S", bound=Settings)
+
+
+def group_settings(group: str, kind: type[S], values: Mapping[str, Any]) -> S:
+    """The config that `values["name"]` names, whoever's it is, with the rest of `values` over its own."""
+    overrides = {group if key == "name" else f"{group}.{key}": value for key, value in flatten(values).items()}
+    return build(Composer().compose(overrides), group, kind)
 
 
 def preset(values: Mapping[str, Any]) -> SelectionSettings:
-    """The strategy that `values` names, with the rest of `values` over its own."""
-    files = {path.stem: path for path in (CONF / "selection").glob("*.yaml")}
-    if (name := values["name"]) not in files:
-        raise UserError(f"There is no selection {name}; {suggest(str(name), files)}")
-    stored = YAML(typ="safe").load(files[name])
-    strategy: type[SelectionSettings] = pkgutil.resolve_name(stored.pop("_target_"))
-    return strategy.parse({**stored, **values}, prefix="selection.")
+    return group_settings("selection", SelectionSettings, values)  # type: ignore[type-abstract]

@@ -31,6 +31,8 @@ class SplitSettings(Settings):
     """Set this many validation rows apart for attribution, so that other rows choose the weights and score them."""
     noise: Share = 0.0
     """The share of the pool's rows that get a wrong label, to simulate a noisy pool."""
+    keep_valid: bool = False
+    """Keep validation rows out of training even where the model needs none, as a search for settings must."""
 
     @model_validator(mode="after")
     def _size_needs_base(self) -> Self:

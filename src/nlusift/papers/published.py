@@ -30,7 +30,7 @@ class Published:
             found = find_result(self.root / job.folder)
         except (FileNotFoundError, UserError):
             return None
-        current = found and found.record.status == "finished" and job.config.produced(found.record.config)
+        current = found and found.record.status == "finished" and job.config.produced(found.record)
         return found if current else None
 
     def restore(self, job: Job, folder: JobFolder) -> bool:
@@ -38,7 +38,7 @@ class Published:
         if (found := self.result(job)) is None:
             return False
         with folder.draft() as draft:
-            if not ((own := folder.record()) and own.status == "finished"):
+            if not ((own := folder.result()) and job.config.produced(own)):
                 found.write_counts(draft)
                 folder.replace(found.record, draft)
         return True

@@ -12,7 +12,7 @@ from nlusift.config.resources import EXPERIMENTS
 from nlusift.errors import UserError
 from nlusift.runs.config import METHOD_GROUPS, RunConfig
 from nlusift.runs.expand import configure
-from nlusift.runs.jobs import Job, digest, folder_name, name_jobs
+from nlusift.runs.jobs import Job, folder_name, name_jobs
 from nlusift.runs.launch import Launcher
 from nlusift.runs.record import Cell
 from nlusift.settings import Settings, suggest
@@ -66,10 +66,10 @@ def table_jobs(table: Table, scale: str, wanted: Axes, composer: Composer, launc
     chosen = jobs_of(_overridden(sweeps, wanted, composer)) if wanted else own
     if not chosen:
         raise UserError(f"No job of {table.name} has all these values; `dry_run=true` alone lists its jobs.")
-    known = {digest(job.config.experiment): job for job in own}
-    if any(digest(job.config.experiment) not in known for job in chosen):
+    known = {job.config.key: job for job in own}
+    if any(job.config.key not in known for job in chosen):
         return TableJobs(chosen, own, changed=True)
-    return TableJobs([replace(known[digest(job.config.experiment)], config=job.config) for job in chosen], own, False)
+    return TableJobs([replace(known[job.config.key], config=job.config) for job in chosen], own, False)
 
 
 def _overridden(sweeps: list[Axes], wanted: Axes, composer: Composer) -> list[Axes]:

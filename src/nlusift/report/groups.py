@@ -7,20 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nlusift.report.runs import Run
+from nlusift.runs.identity import descriptions
 from nlusift.runs.record import Cell
-from nlusift.settings import flatten
 
 BASELINE = "none"
-
-_WITHOUT_EFFECT = {"seed", "runtime", "tracking", "launcher", "selection.n"}
-"""Settings that say how a job ran, not what it computed; and the budget, which the cell holds resolved."""
-
-_ONCE_UNRECORDED = {
-    "model.min_epochs": 1,
-    "split.noise": 0.0,
-    **dict.fromkeys(("split.pool_size", "split.valid_size", "split.explained")),
-}
-"""Settings that earlier records lack, with the values that those ran under."""
 
 _METHODS = ("selection.", "attribution.", "sparsity.")
 """The settings in which arms differ. All the others are an arm's context, which it shares with its controls."""
@@ -66,19 +56,10 @@ class Group:
 def group_runs(runs: Iterable[Run]) -> list[Group]:
     """Gather the seeds of each setting, in the order of a table: by block, with the controls first."""
     gathered: dict[Hashable, Group] = {}
-    for run in sorted(runs, key=lambda run: run.record.seed):
+    runs = sorted(runs, key=lambda run: run.record.seed)
+    for run, settings in zip(runs, descriptions([run.record.experiment for run in runs]), strict=True):
         record = run.record
-        settings = {
-            key: value
-            for key, value in (_ONCE_UNRECORDED | flatten(record.config)).items()
-            if _WITHOUT_EFFECT.isdisjoint({key, key.partition(".")[0]})
-        }
-        if "attribution" not in record.details:  # it attributed nothing
-            settings = {key: value for key, value in settings.items() if not key.startswith("attribution.")}
-        if precision := record.config.get("runtime", {}).get("precision"):  # alone in its group, it changes the weights
-            settings["runtime.precision"] = precision
-        if "corpus" in record.data_hashes:  # a file edited between two runs is another setting
-            settings["data"] = record.data_hashes["corpus"][:8]
+        del settings["selection.n"]  # The cell has it.
         group = gathered.setdefault((record.cell, json.dumps(settings, sort_keys=True)), Group(record.cell, settings))
         group.repeats += group.runs.setdefault(record.seed, run) is not run
     groups = list(gathered.values())

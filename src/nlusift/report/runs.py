@@ -8,6 +8,7 @@ import polars as pl
 
 from nlusift.errors import UserError
 from nlusift.report.statistics import Sample, influence
+from nlusift.runs.folder import JobFolder
 from nlusift.runs.packed import PACK_FILE, Result, find_result, read_pack
 from nlusift.runs.record import Cell, Record, Sweep
 
@@ -70,7 +71,11 @@ def read_runs(folder: Path) -> Runs:
         try:
             found = find_result(place)
             record = found.record if found else None
-            if job and (record is None or (record.cell, record.seed) != (job.cell, job.seed)):
+            if found and job and (cause := JobFolder(place).setback()):
+                message = f"{job_name(job.cell, job.seed)} ({name}): {cause.strip().partition(chr(10))[0]}"
+                runs.problems.append(Problem(f"Failed: {message} Its folder keeps an earlier result.", job.cell))
+                runs.finished.append(Run.of(found))
+            elif job and (record is None or (record.cell, record.seed) != (job.cell, job.seed)):
                 runs.problems.append(Problem(f"Missing: {job_name(job.cell, job.seed)} ({name}).", job.cell))
             elif record and record.status == "failed":
                 cause = (record.error or "no cause was recorded").strip().partition("\n")[0]

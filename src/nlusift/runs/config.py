@@ -2,26 +2,57 @@
 
 import contextlib
 import os
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+from omegaconf import OmegaConf
 from pydantic import Field, SerializeAsAny, model_validator
 
 from nlusift.attribution.settings import AttributionSettings
+from nlusift.config.compose import PRIMARY
+from nlusift.config.overrides import as_word
 from nlusift.data.corpus import DatasetSettings
 from nlusift.data.formats import expand
 from nlusift.data.splits import SplitSettings
 from nlusift.errors import UserError
 from nlusift.models.settings import ModelSettings, RuntimeSettings
-from nlusift.runs.record import Cell
+from nlusift.plugins import code_of
+from nlusift.runs.identity import Experiment, digest
+from nlusift.runs.record import HYDRA_FOLDER, Cell, Record
 from nlusift.runs.tracking.settings import TrackingSettings
 from nlusift.selection.settings import SelectionSettings
-from nlusift.settings import Settings, flatten
+from nlusift.settings import Settings
 from nlusift.sparsity.settings import SparsitySettings
 
 METHOD_GROUPS = ("dataset", "model", "split", "selection", "attribution", "sparsity")
 """The groups that say what is measured. The others say where it runs and who is told."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What was typed to get a config."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    config_dir: Path | None = None
+    config_name: str = PRIMARY
+
+    @property
+    def words(self) -> list[str]:
+        return [as_word(key, value) for key, value in self.values.items()]
+
+    @property
+    def command(self) -> str:
+        """It says nothing of where results go, so a published record names no place or account."""
+        words = ["nlusift", "run", *(word for word in self.words if not word.startswith("tracking"))]
+        if self.config_dir is not None:
+            words += ["--config-dir", str(self.config_dir)]
+        if self.config_name != PRIMARY:
+            words += ["--config-name", self.config_name]
+        return shlex.join(words)
 
 
 class RunConfig(Settings):
@@ -34,6 +65,7 @@ class RunConfig(Settings):
     runtime: SerializeAsAny[RuntimeSettings]
     tracking: TrackingSettings
     seed: Annotated[int, Field(ge=0, lt=2**31)]
+    origin: Origin = Field(default_factory=Origin, exclude=True, repr=False)
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
@@ -53,7 +85,7 @@ class RunConfig(Settings):
 
     @property
     def fits_need_validation(self) -> bool:
-        return getattr(self.model, "needs_validation", True) or self.sparsity.needs_validation
+        return getattr(self.model, "needs_validation", True) or self.sparsity.needs_validation or self.split.keep_valid
 
     @property
     def needs_validation(self) -> bool:
@@ -71,36 +103,53 @@ class RunConfig(Settings):
     @property
     def cell(self) -> Cell:
         arm = "+".join(name for name in (self.selection.name, self.sparsity.name) if name != "none") or "none"
-        pool = "+".join(filter(None, [self.dataset.pool_name, "noisy" * bool(self.split.noise)]))
+        pool = "+".join(filter(None, [self.dataset.pool_name, "noisy" if self.split.noise else ""]))
         return Cell(dataset=self.dataset.name, model=self.model.label, arm=arm, pool=pool, budget=self.budget)
 
-    @property
-    def experiment(self) -> dict[str, Any]:
-        """The settings that bear on the result, flat. Two configs that agree here are the same job."""
-        values = flatten(self.model_dump(mode="json", include={*METHOD_GROUPS, "seed"}))
-        values["selection.n"] = self.budget
-        unused: tuple[str, ...] = () if self.selection.needs_scores else ("attribution.",)
-        unused += () if self.has_budget else ("selection.",)
-        return {key: value for key, value in values.items() if key == "selection.name" or not key.startswith(unused)}
+    @cached_property
+    def code(self) -> dict[str, dict[str, Any]]:
+        """The class behind each group that the run uses."""
+        groups = (group for group in METHOD_GROUPS if group != "attribution" or self.selection.needs_scores)
+        return {group: code_of(type(getattr(self, group))) for group in groups}
 
-    def input_files(self) -> list[Path]:
-        """Every file or folder that a setting names, with patterns and lists expanded."""
-        found: list[Path] = []
-        for key, value in flatten(self.model_dump(mode="json", exclude={"runtime", "tracking"})).items():
-            for text in value if isinstance(value, list) else [value]:
-                if not isinstance(text, str) or key.endswith(".name"):
-                    continue
-                if key.startswith("dataset."):
-                    with contextlib.suppress(UserError):  # Most settings name no file.
-                        found += expand(text)
-                elif text and os.path.lexists(text):
-                    found.append(Path(text))
-        return found
+    @cached_property
+    def experiment(self) -> Experiment:
+        return Experiment.of(self.model_dump(mode="json"), self.code, self.budget)
 
-    def produced(self, recorded: Mapping[str, Any]) -> bool:
-        """Whether a record's config is this experiment. A setting added since then counts as its default."""
-        try:
-            groups = {group: type(getattr(self, group)).parse(recorded[group]) for group in METHOD_GROUPS}
-            return self.model_copy(update={**groups, "seed": recorded["seed"]}).experiment == self.experiment
-        except (UserError, KeyError):
-            return False
+    @cached_property
+    def key(self) -> str:
+        """Two configs with one key are the same job."""
+        return digest([self.experiment.key, self.seed])
+
+    def produced(self, record: Record) -> bool:
+        return record.seed == self.seed and self.experiment.agrees(record.experiment)
+
+    def write_hydra_folder(self, run: Path) -> None:
+        """The resolved config, which `--config-dir RUN/.hydra --config-name config` runs again, and the overrides."""
+        config = self.model_dump(mode="json")
+        for group, settings in self:
+            if isinstance(settings, Settings):
+                kind = type(settings)
+                config[group] = {"_target_": f"{kind.__module__}.{kind.__qualname__}", **config[group]}
+        (folder := run / HYDRA_FOLDER).mkdir()
+        for name, content in {"config.yaml": config, "overrides.yaml": self.origin.words}.items():
+            (folder / name).write_text(OmegaConf.to_yaml(content), encoding="utf-8")
+
+
+def input_files(configs: Iterable[RunConfig]) -> set[Path]:
+    """Every file or folder that a setting names, with patterns and lists expanded."""
+    texts = {
+        (key.startswith("dataset."), text)
+        for config in configs
+        for key, value in config.experiment.settings.items()
+        for text in (value if isinstance(value, list) else [value])
+        if isinstance(text, str) and not key.endswith(".name") and text != config.dataset.pool_name
+    }
+    found: set[Path] = set()
+    for is_data, text in texts:
+        if is_data:
+            with contextlib.suppress(UserError):  # It may name no file.
+                found.update(expand(text))
+        elif text and os.path.lexists(text):
+            found.add(Path(text))
+    return found

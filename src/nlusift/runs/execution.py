@@ -1,9 +1,8 @@
 """One job from start to record. It runs wherever the launcher puts it, and a failure ends in a record too."""
 
-import contextlib
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,30 +13,35 @@ from nlusift.runs.folder import JobFolder
 from nlusift.runs.inputs import Reader, corpus_hash
 from nlusift.runs.jobs import Job
 from nlusift.runs.provenance import made_by
-from nlusift.runs.record import Record
+from nlusift.runs.record import REPORT_FILES, Record
 from nlusift.runs.store import Store, disk_is_full
-from nlusift.runs.tracking.runs import Tracker
+from nlusift.runs.tracking.runs import Board, Tracker
 
 log = logging.getLogger(__name__)
-
-_OUTCOME = ("data_hashes", "metrics", "valid_metrics", "useful_vocab", "details", "notes")
 
 
 @dataclass(frozen=True)
 class Worker:
     store: Store
-    root: Path
+    board: Board
     after: Callable[[Job, Path], None]
     """Called with each finished job and its folder."""
-    single: bool = False
-    """The one job's folder is `root` itself."""
     reader: Reader = field(default_factory=Reader)
+
+    @property
+    def root(self) -> Path:
+        return self.board.root
+
+    @property
+    def single(self) -> bool:
+        """The one job's folder is `root` itself."""
+        return self.board.single
 
     def folder(self, job: Job) -> JobFolder:
         return JobFolder(self.root if self.single else self.root / job.folder)
 
     def __call__(self, job: Job) -> Record:
-        folder, tracker = self.folder(job), Tracker(job, self.root)
+        folder, tracker = self.folder(job), Tracker(job, self.board)
         try:
             record = self._finish(job, folder, tracker)
             self.after(job, folder.path)
@@ -46,57 +50,55 @@ class Worker:
                 log.exception("%s failed.", job.folder)
             record = _failure(job, error, self.root)
             self._record_failure(folder, record)
-            with contextlib.suppress(UserError, OSError):  # W&B may be what failed.
-                tracker.log_result(record, folder.path)
+            tracker.finish(record, folder.path)
         finally:
             tracker.close(failed=True)
         return record
 
     def _finish(self, job: Job, folder: JobFolder, tracker: Tracker) -> Record:
         with folder.draft() as draft:
-            before = folder.record()
-            # A job that W&B has seen holds its curves back, in case it turns out to be a repeat.
-            seen = before if before and _logged_as(before, job) else None
-            held: list[tuple[str, Mapping[str, float]]] = []
-            record = self._measure(job, draft, (lambda *epoch: held.append(epoch)) if seen else tracker.log_epoch)
-            if before and _made_of(before) == _made_of(record):
+            before = folder.result()
+            record = self._measure(job, draft, tracker)
+            if before and before.outcome == record.outcome:
                 record = record.model_copy(update={"timings": before.timings})
-            if seen is None or _made_of(seen) != _made_of(record):
-                for epoch in held:
-                    tracker.log_epoch(*epoch)
-                tracker.log_result(record, draft)
+            elif before and not self.single:  # The report would show a result that is gone.
+                for name in REPORT_FILES:
+                    (self.root / name).unlink(missing_ok=True)
+            job.config.write_hydra_folder(draft)
             folder.replace(record, draft)
-            tracker.close(failed=False)
+            tracker.finish(record, folder.path)
         return record
 
-    def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, Mapping[str, float]], None]) -> Record:
+    def _measure(self, job: Job, draft: Path, tracker: Tracker) -> Record:
         start = time.perf_counter()
-        outcome = pipeline.execute(job.config, self.store, draft, self.reader, on_epoch)
+        tracker.data = self.reader.inputs(job.config).hashes["corpus"]
+        outcome = pipeline.execute(job.config, self.store, draft, self.reader, tracker.log_values)
         return _record(
             job,
             status="finished",
+            code={**job.config.code, "model": job.config.code["model"] | outcome.weights},
             data_hashes=outcome.data_hashes,
             timings={**outcome.timings, "total": time.perf_counter() - start},
+            from_store=outcome.from_store,
             **outcome.summary.model_dump(exclude={"curves"}),
         )
 
     def _record_failure(self, folder: JobFolder, record: Record) -> None:
-        """A single run's earlier result outlives a mistake. In a sweep it would be averaged in, so it goes."""
-        before = folder.record()
-        if not (self.single and before is not None and before.status == "finished"):
-            try:
-                if before is not None:
-                    folder.forget_record()
-                with folder.draft() as draft:
+        """A failure never takes the place of a finished result."""
+        try:
+            with folder.draft() as draft:
+                if folder.result() is None and not folder.holds_a_model():
                     folder.replace(record, draft)
-            except OSError as error:
-                log.warning("Cannot write to %s: %s.", folder.path, error.strerror)
+                elif not self.single:
+                    folder.note_setback(str(record.error))
+        except (OSError, UserError) as error:
+            log.warning("Cannot write to %s: %s", folder.path, error)
 
 
 class CorpusWorker(Worker):
     """Counts a corpus and trains nothing."""
 
-    def _measure(self, job: Job, draft: Path, on_epoch: Callable[[str, Mapping[str, float]], None]) -> Record:
+    def _measure(self, job: Job, draft: Path, tracker: Tracker) -> Record:
         from nlusift.data.corpora import statistics
 
         corpus = job.config.dataset.load()
@@ -106,8 +108,9 @@ class CorpusWorker(Worker):
 
 
 def _record(job: Job, **fields: Any) -> Record:
-    config = job.config.model_dump(mode="json")
-    record = Record(cell=job.cell, seed=job.config.seed, config=config, **fields)
+    config = job.config
+    given = {"config": config.model_dump(mode="json"), "code": config.code, "command": config.origin.command}
+    record = Record(cell=job.cell, seed=config.seed, **given | fields)
     return Record.model_validate_json(record.model_dump_json())
 
 
@@ -121,13 +124,3 @@ def _failure(job: Job, error: Exception, root: Path) -> Record:
     else:
         message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     return _record(job, status="failed", error=message, **made_by(job.config.runtime))
-
-
-def _logged_as(record: Record, job: Job) -> bool:
-    same_place = record.config.get("tracking") == job.config.tracking.model_dump(mode="json")
-    return record.status == "finished" and same_place and job.config.produced(record.config)
-
-
-def _made_of(record: Record) -> dict[str, Any]:
-    """Equal for two records from the very same stored stages."""
-    return record.model_dump(include={*_OUTCOME, "timings"}, exclude={"timings": {"total"}})

@@ -4,6 +4,7 @@ import itertools
 import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 from nlusift.data.corpus import Corpus
 from nlusift.data.splits import Split, split
@@ -52,6 +53,12 @@ class Reader:
     """One for each command, so that the next command sees a file that was edited meanwhile."""
 
     command: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
     def release(self) -> None:
         _LATEST.clear()

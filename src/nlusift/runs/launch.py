@@ -6,18 +6,19 @@ import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar, cast
 
-from hydra._internal.callbacks import Callbacks
 from hydra.core.plugins import Plugins
+from hydra.experimental.callback import Callback
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
-from nlusift.config.compose import Composer, build
-from nlusift.config.overrides import Value
+from nlusift.config.compose import Composer, build, target
+from nlusift.config.hydra_app import config_loader
+from nlusift.config.overrides import Value, typed
 from nlusift.errors import UserError
-from nlusift.settings import Settings
+from nlusift.settings import Settings, flatten
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -39,11 +40,21 @@ class LaunchError(UserError):
 
 
 class Launcher(Settings):
-    """One item after another, in this process."""
+    """Hydra's launcher of this name. `basic` takes one item after another, in this process."""
 
-    PLUGIN: ClassVar[str] = "basic"
+    PLUGIN: ClassVar[str | None] = None
 
     name: str = "basic"
+    parameters: dict[str, Any] = {}
+    """The other settings of Hydra's plugin."""
+
+    @property
+    def plugin(self) -> str:
+        return self.PLUGIN or self.name
+
+    @property
+    def plugin_settings(self) -> dict[str, Any]:
+        return {**self.model_dump(exclude={"name", "parameters"}), **self.parameters}
 
     @property
     def threads(self) -> int | None:
@@ -65,23 +76,26 @@ class Launcher(Settings):
         return [result for result, _ in outcomes]
 
     def _launch(self, task: Callable[[DictConfig], Any], count: int, logs: Path) -> Sequence[Any]:
-        return self._through_plugin(task, count, {})
+        logs_there = {"submitit_folder": str(logs.absolute() / "%j")} if self.plugin.startswith("submitit") else {}
+        return self._through_plugin(task, count, logs_there)
 
     def _through_plugin(
         self, task: Callable[[DictConfig], Any], count: int, parameters: Mapping[str, Any]
     ) -> Sequence[Any]:
-        loader = Composer().loader
-        config = loader.load_configuration(None, [f"hydra/launcher={self.PLUGIN}", *_QUIET], RunMode.MULTIRUN)
-        for key, value in parameters.items():
+        loader = config_loader([])
+        config = loader.load_configuration(None, [f"hydra/launcher={self.plugin}", *_QUIET], RunMode.MULTIRUN)
+        for key, value in {**self.plugin_settings, **parameters}.items():
             OmegaConf.update(config, f"hydra.launcher.{key}", value, force_add=True)
-        plugin = Plugins.instance().instantiate_launcher(HydraContext(loader, Callbacks()), task, config)
+        context = HydraContext(loader, cast(Any, Callback()))  # no callback has anything to do
+        plugin = Plugins.instance().instantiate_launcher(context, task, config)
         return plugin.launch([[f"+item={index}"] for index in range(count)], initial_job_idx=0)
 
 
 class JoblibLauncher(Launcher):
     PLUGIN = "joblib"
 
-    n_jobs: PositiveInt = 2
+    n_jobs: PositiveInt | Annotated[int, Field(ge=-1, le=-1)] = 2
+    """-1 is one for each core."""
 
     @property
     def threads(self) -> int:
@@ -93,7 +107,7 @@ class JoblibLauncher(Launcher):
         from concurrent.futures.process import BrokenProcessPool
 
         try:
-            return self._through_plugin(task, count, {"n_jobs": self.n_jobs, "batch_size": "1"})
+            return self._through_plugin(task, count, {"batch_size": "1", **self.parameters})
         except BrokenProcessPool:
             raise LaunchError(
                 "A worker was killed, most often for lack of memory; run again with a smaller launcher.n_jobs=."
@@ -131,9 +145,8 @@ class SlurmLauncher(Launcher):
             raise UserError("launcher=slurm needs Slurm's commands, which this machine lacks; use launcher=joblib.")
         logs.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(dir=logs, prefix="array-")).absolute()
-        parameters = {**self.model_dump(exclude={"name"}), "submitit_folder": str(folder)}
         try:
-            return self._through_plugin(task, count, parameters)
+            return self._through_plugin(task, count, {"submitit_folder": str(folder)})
         except (FailedSubmissionError, UncompletedJobError) as error:
             # The plugin gives up at the first lost job, while the others are still running.
             submitted = [path.name.removesuffix("_submitted.pkl") for path in folder.glob("*_submitted.pkl")]
@@ -143,12 +156,39 @@ class SlurmLauncher(Launcher):
             raise LaunchError(f"Slurm {cause}") from None
 
 
-def choose_launcher(values: Mapping[str, Value], composer: Composer | None = None) -> Launcher:
-    """The launcher that `{"launcher": "joblib", "launcher.n_jobs": "4"}` asks for; other keys are ignored."""
-    own = {key: value for key, value in values.items() if key.partition(".")[0] == "launcher"}
-    if own.get("launcher") == SlurmLauncher.PLUGIN:
-        own["launcher"] = "slurm"
-    return build((composer or Composer()).compose(own), "launcher", Launcher)
+def choose_launcher(
+    values: Mapping[str, Value], composer: Composer | None = None, hydra: Mapping[str, Any] | None = None
+) -> Launcher:
+    """The launcher that `{"launcher": "joblib", "launcher.n_jobs": "4"}` asks for, or else the `hydra` node."""
+    composer = composer or Composer()
+    given = dict(values)
+    if hydra and "launcher" not in given and (name := hydra["runtime"]["choices"]["hydra/launcher"]) != "basic":
+        usual = flatten(_plugin_defaults(name, composer))
+        changed = {key: value for key, value in flatten(hydra["launcher"]).items() if usual.get(key) != value}
+        given = {"launcher": name, **{f"launcher.{key}": value for key, value in changed.items()}, **given}
+    if given.get("launcher") == SlurmLauncher.PLUGIN:
+        given["launcher"] = "slurm"
+    name = given.get("launcher")
+    if name not in composer.options("launcher") and name in composer.options("hydra/launcher"):
+        given |= {"launcher": "basic", "launcher.name": name}
+    composed = composer.compose(given)
+    node = composed.setdefault("launcher", {"_target_": f"{__name__}.{Launcher.__name__}"})
+    kind = target(composed, "launcher", Launcher)
+    if others := node.keys() - {"_target_", *kind.model_fields}:
+        offered = _plugin_defaults(kind.PLUGIN or node["name"], composer)
+        node["parameters"] = {key: typed(node.pop(key)) for key in others if key in offered}
+    return build(composed, "launcher", Launcher)
+
+
+def launcher_overrides(launcher: Launcher) -> dict[str, Any]:
+    """The launcher in Hydra's own keys."""
+    settings = {key: value for key, value in launcher.plugin_settings.items() if value not in (None, {})}
+    return {"hydra/launcher": launcher.plugin, **{f"hydra.launcher.{key}": value for key, value in settings.items()}}
+
+
+def _plugin_defaults(name: str, composer: Composer) -> dict[str, Any]:
+    config = composer.loader.load_configuration(None, [f"hydra/launcher={name}"], RunMode.MULTIRUN)
+    return cast(dict[str, Any], OmegaConf.to_container(config.hydra.launcher))
 
 
 def _call(

@@ -6,13 +6,13 @@ run that is all in the store never imports torch.
 
 import logging
 import shutil
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nlusift.errors import UserError
 from nlusift.runs.config import RunConfig
+from nlusift.runs.curves import Curves, Listener
 from nlusift.runs.inputs import Inputs, Reader
 from nlusift.runs.provenance import made_by
 from nlusift.runs.stages.attribute import Attribute
@@ -37,6 +37,9 @@ class Outcome:
     data_hashes: dict[str, str]
     summary: Summary
     timings: dict[str, float] = field(default_factory=dict)
+    from_store: list[str] = field(default_factory=list)
+    weights: dict[str, Any] = field(default_factory=dict)
+    """What the model started from."""
 
 
 @dataclass(frozen=True)
@@ -48,39 +51,41 @@ class PlannedStage:
     """What a stage with the same settings took, on any seed."""
 
 
-def execute(
-    config: RunConfig, store: Store, folder: Path, reader: Reader, on_log: Callable[[str, Mapping[str, float]], None]
-) -> Outcome:
+def execute(config: RunConfig, store: Store, folder: Path, reader: Reader, listener: Listener) -> Outcome:
     """Run the stages that the store lacks, and gather all their files in `folder`."""
     inputs = reader.inputs(config)
     keys = stage_keys(config, inputs)
     total = Summary(details={"rows": inputs.sizes}, notes=inputs.notes)
     done: dict[str, Path] = {}
     files: dict[str, Path] = {}
-    timings = {}
+    timings, from_store = {}, []
+    # Which of a sparsity method's fits is the last is known only afterwards.
+    curves = Curves(listener, None if Sparsify.name in keys else Retrain.name if Retrain.name in keys else Fit.name)
     for stage in (stage for stage in STAGES if stage.name in keys):
 
         def compute(out: Path, scratch: Path, stage: Stage = stage) -> None:
             log.info("%s, %s, seed %d: %s", config.dataset.name, config.model.label, config.seed, stage.name)
-            summary = stage.compute(Context(config, inputs.data, store, keys, done, out, scratch, lambda *_: None))
-            summary = summary.model_copy(update=made_by(config.runtime))
+            summary = stage.compute(Context(config, inputs.data, store, keys, done, out, scratch, curves.live))
+            summary = summary.model_copy(update={"curves": curves.to_store(summary.curves), **made_by(config.runtime)})
             (out / SUMMARY_FILE).write_text(summary.model_dump_json(), encoding="utf-8")
 
         stored = store.stage(keys[stage.name], compute)
         done[stage.name], timings[stage.name] = stored.path, round(stored.seconds, 3)
-        if not stored.cached:
+        if stored.cached:
+            from_store.append(stage.name)
+        else:
             (timing := _timing_file(config, inputs, store, stage.name)).parent.mkdir(exist_ok=True)
             timing.write_text(str(stored.seconds))
         files |= {path.name: path for path in stored.path.iterdir()}
         summary = Summary.model_validate_json(files.pop(SUMMARY_FILE).read_bytes())
-        for fit, curve in summary.curves.items():
-            for values in curve:
-                on_log(fit, values)
+        curves.replay(summary.curves)
+        if stage.name == Evaluate.name:
+            curves.settle(total.curves)
         total = total.then(summary)
     folder.mkdir(parents=True, exist_ok=True)
     for name, path in files.items():
         (shutil.copytree if path.is_dir() else shutil.copy)(path, folder / name)
-    return Outcome(inputs.hashes, total, timings)
+    return Outcome(inputs.hashes, total, timings, from_store, config.model.identity(inputs.data.base))
 
 
 def plan(config: RunConfig, store: Store, reader: Reader) -> list[PlannedStage]:

@@ -2,10 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
+from nlusift.runs.identity import Experiment
+from nlusift.runs.upgrade import upgrade
 from nlusift.stored import Stored
 
+REPORT_FILES = ("summary.csv", "report.md", "report.tex", "report.html")
+HYDRA_FOLDER = ".hydra"
 MINED_FILE = "mined.jsonl"
 PICKS_FILE = "picks.jsonl"
 SANITIZED_FILE = "sanitized.jsonl"
@@ -38,6 +42,12 @@ class Record(Stored):
     seed: int
     config: dict[str, Any]
     """The resolved settings by group: `dataset`, `model`, `split`, `selection`, `attribution`, `sparsity`, and more."""
+    code: dict[str, dict[str, Any]] = {}
+    """By group: its class as `_target_`, a hash of outside code as `_source_`, and the encoder's `revision`."""
+    command: str | None = None
+    """The command that repeats this run."""
+    from_store: list[str] = []
+    """The stages that the store had, and this job did not compute."""
     data_hashes: dict[str, str] = {}
     versions: dict[str, str] = {}
     """nlusift's version and commit, and the libraries' versions."""
@@ -53,6 +63,27 @@ class Record(Stored):
     """What the methods report: row counts, the picks' row numbers, completeness errors, λ, τ, pseudo-words left."""
     notes: list[str] = []
     """What must be said wherever these figures are shown."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, content: Any) -> Any:
+        return upgrade(content) if isinstance(content, dict) and "format_version" in content else content
+
+    @property
+    def experiment(self) -> Experiment:
+        return Experiment.of(self.config, self.code, self.cell.budget, self.data_hashes.get("corpus"))
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        """Equal for two records from the very same stored stages."""
+        fields = {"status", "data_hashes", "metrics", "valid_metrics", "useful_vocab", "details", "notes", "timings"}
+        return self.model_dump(include=fields, exclude={"timings": {"total"}})
+
+    @property
+    def from_store_note(self) -> str:
+        whole = len(self.from_store) >= len(self.timings) - 1
+        stages = ", ".join(self.from_store)
+        return f"The whole result came from the store ({stages})." if whole else f"From the store: {stages}."
 
 
 class PlannedJob(BaseModel):

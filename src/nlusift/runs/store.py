@@ -19,6 +19,8 @@ from pydantic_core import to_jsonable_python
 
 from nlusift.atomic import atomic, file_hash
 from nlusift.errors import UserError
+from nlusift.plugins import code_of
+from nlusift.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +65,9 @@ class Store:
 
     @staticmethod
     def key(name: str, version: int | str, inputs: Mapping[str, Any]) -> str:
-        """Name a stage by its inputs: JSON values and `Settings`. Raise `version` when its code changes its result."""
-        text = json.dumps([version, to_jsonable_python(dict(inputs))], sort_keys=True)
+        """Name a stage by its inputs: JSON values, and `Settings`, whose class and outside code count too."""
+        code = {key: code_of(type(value)) for key, value in inputs.items() if isinstance(value, Settings)}
+        text = json.dumps([version, to_jsonable_python(dict(inputs)), code], sort_keys=True)
         return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]}"
 
     def has(self, key: str) -> bool:
@@ -80,7 +83,7 @@ class Store:
             return None
 
     def stage(self, key: str, compute: Callable[[Path, Path], None]) -> StoredStage:
-        """Fetch a stage, or have `compute(out, scratch)` fill `out`. `scratch` outlives an interruption."""
+        """Fetch a stage, or have `compute(out, scratch)` fill `out`. `scratch` outlives any failure."""
         if found := self.find(key):
             self._touch(key)
             return found
@@ -110,7 +113,6 @@ class Store:
             log.warning("The stored stage %s is damaged; computing it again.", key)
             self._manifest(key).unlink()
         shutil.rmtree(out, ignore_errors=True)
-        resumed = any(scratch.glob("*"))
         start = time.perf_counter()
         try:
             out.mkdir(parents=True)
@@ -126,8 +128,6 @@ class Store:
                     f"The disk that holds {self.root} is full. Free space (see `nlusift store --help`) or name "
                     "another store=, then run the same command: finished stages are kept."
                 ) from error
-            if resumed:  # A damaged checkpoint must not fail every later try.
-                shutil.rmtree(scratch, ignore_errors=True)
             raise
         shutil.rmtree(scratch, ignore_errors=True)
         return StoredStage(out, manifest.seconds, cached=False)

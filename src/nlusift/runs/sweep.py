@@ -8,16 +8,17 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 
+from filelock import FileLock, Timeout
+
 from nlusift.errors import UserError
+from nlusift.runs.config import input_files
 from nlusift.runs.execution import Worker
 from nlusift.runs.folder import JobFolder
 from nlusift.runs.jobs import Job
 from nlusift.runs.launch import Launcher
-from nlusift.runs.record import Record, Sweep
+from nlusift.runs.record import REPORT_FILES, Record, Sweep
 
 log = logging.getLogger(__name__)
-
-REPORT_FILES = ("summary.csv", "report.md", "report.tex", "report.html")
 
 
 def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
@@ -33,40 +34,84 @@ def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
         for name in (Record.FILE, *REPORT_FILES):
             if (root / name).exists():
                 raise UserError(f"{root / name} is not part of a sweep. Give out= another folder; nothing was written.")
-    for job in jobs:
-        worker.folder(job).check(job.config.input_files())
+    if root.exists():
+        inputs = input_files(job.config for job in jobs)
+        inside = [path for path in inputs if path.resolve().is_relative_to(root.resolve())]
+        for job in jobs:  # No job may replace another's input either.
+            worker.folder(job).check(inside)
+        for path in inside:
+            if path.resolve().parent == root.resolve() and path.name in REPORT_FILES and not worker.single:
+                raise UserError(f"{path} is also an input. Give out= another folder; nothing was written.")
 
 
-def begin_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:
-    """Write the plan. Withdraw an earlier sweep's failures, and any other experiment's record and report."""
-    outdated = (worker.root / Sweep.FILE).exists() and Sweep.read(worker.root) != sweep
-    for path in worker.root.glob(f"*/{Record.FILE}"):
-        if (record := (folder := JobFolder(path.parent)).record()) and record.status == "failed":
-            folder.forget_record()
+def check_inputs(jobs: Sequence[Job], worker: Worker) -> None:
+    """Refuse jobs of which none can read its rows. If some can, the others fail on their own."""
+    errors: dict[str, UserError] = {}
     for job in jobs:
-        folder = worker.folder(job)
-        if (record := folder.record()) and not (job.config.produced(record.config) and record.cell == job.cell):
-            folder.forget_record()
-            outdated = True
-    for name in REPORT_FILES * outdated:
-        (worker.root / name).unlink(missing_ok=True)
+        if (source := job.config.model_dump_json(include={"dataset", "split"})) not in errors:
+            try:
+                worker.reader.inputs(job.config)
+            except UserError as error:
+                errors[source] = error
+            else:
+                return
+    if errors:
+        raise next(iter(errors.values()))
+
+
+@contextlib.contextmanager
+def sweep_turn(jobs: Sequence[Job], worker: Worker) -> Iterator[None]:
+    """Have the sweep's folder to ourselves, cleared of an earlier sweep's failures."""
+    lock = FileLock(worker.root / ".nlusift" / "sweep.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.warning("Another sweep is writing to %s; waiting for it.", worker.root)
+        lock.acquire()
+        if any(_holds_another(job, worker) for job in jobs):
+            lock.release()
+            raise UserError(
+                f"Another sweep has just written to {worker.root}, and this one would replace its results. "
+                "Give out= another folder; nothing was written."
+            ) from None
+    try:
+        check_folders(jobs, worker)
+        for path in worker.root.glob(f"*/{Record.FILE}"):
+            JobFolder(path.parent).forget_failure()
+        yield
+    finally:
+        lock.release()
+
+
+def plan_sweep(sweep: Sweep, jobs: Sequence[Job], worker: Worker) -> None:
+    """Write the plan. Another experiment's result stays in a job's folder, marked as such, until the job finishes."""
+    for job in jobs:
+        if _holds_another(job, worker):
+            worker.folder(job).note_setback("It has not finished.")
     sweep.write(worker.root)
 
 
 def run_jobs(jobs: Sequence[Job], worker: Worker, launcher: Launcher) -> list[Record]:
     numbered = [(f"[{number}/{len(jobs)}]", job) for number, job in enumerate(jobs, start=1)]
-    with _exit_on_sigterm(), contextlib.ExitStack() as afterwards:
-        afterwards.callback(worker.reader.release)
+    with _exit_on_sigterm():
         return launcher.map(functools.partial(_announced, worker), numbered, worker.root / "slurm")
+
+
+def _holds_another(job: Job, worker: Worker) -> bool:
+    record = worker.folder(job).result()
+    return record is not None and not job.config.produced(record)
 
 
 def _announced(worker: Worker, numbered: tuple[str, Job]) -> Record:
     place, job = numbered
-    if not worker.single:
-        log.info("%s %s", place, job.folder)
+    if worker.single:
+        return worker(job)
+    log.info("%s %s", place, job.folder)
     record = worker(job)
-    if record.status == "failed" and not worker.single:
+    if record.status == "failed":
         log.error("%s %s failed: %s", place, job.folder, record.error)
+    elif record.from_store:
+        log.info("%s %s", place, record.from_store_note)
     return record
 
 

@@ -1,80 +1,158 @@
-"""A job's W&B run, and the run that holds a sweep's table."""
+"""A job's W&B run, and the run that holds a sweep's table. Whatever goes wrong in W&B costs no result."""
 
 import contextlib
-import itertools
-import json
-from collections.abc import Iterator, Mapping
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nlusift.attribution.word_scores import SCORES_FILE
-from nlusift.errors import UserError
-from nlusift.runs.jobs import Job, digest
-from nlusift.runs.record import PICKS_FILE, Record
+from nlusift.runs.identity import digest
+from nlusift.runs.jobs import Job, cell_name
+from nlusift.runs.record import Cell, Record
 from nlusift.runs.tracking.settings import TrackingSettings
+from nlusift.runs.tracking.tables import job_tables, log_tables
 from nlusift.settings import flatten
 
 if TYPE_CHECKING:
     import polars as pl
     from wandb import Run
 
-MAX_TABLE_ROWS = 2_000
+log = logging.getLogger(__name__)
+
+_SUMMARY_FIGURES = ("mean", "sd", "paper", "diff_", "low_", "high_", "p_")
+
+
+@dataclass(frozen=True)
+class Board:
+    """The folder whose `wandb/` takes the runs, and what W&B is told of the sweep."""
+
+    root: Path
+    single: bool = False
+    title: str | None = None
+    paper: Callable[[Record], Mapping[str, float]] | None = None
+    """The paper's figures for a run, by `TEST_SET/METRIC`."""
+
+    @property
+    def name(self) -> str:
+        return self.title or self.root.resolve().name
+
+    @property
+    def id(self) -> str:
+        """Folders of one name in two places hold two sweeps."""
+        return f"{self.name}-{digest(str(self.root.resolve()))[:6]}"
 
 
 class Tracker:
-    """The run starts when it is first needed, so a job that has nothing new to say starts none."""
+    """The run starts with the first live value, or with a result that W&B lacks. So a repeat starts none."""
 
-    def __init__(self, job: Job, root: Path) -> None:
-        self._job, self._root = job, root
+    def __init__(self, job: Job, board: Board) -> None:
+        self.data: str | None = None
+        """The corpus's hash, once it is known."""
+        self._job, self._board, self._settings = job, board, job.config.tracking
         self._run: Run | None = None
-        self._stages: set[str] = set()
+        self._held: list[Mapping[str, float]] = []
+        self._axes: set[str] = set()
+        self._off = self._settings.name == "none"
 
-    def log_epoch(self, stage: str, values: Mapping[str, float]) -> None:
-        if run := self._started():
-            if stage not in self._stages and "epoch" in values:
-                self._stages.add(stage)
-                run.define_metric(f"{stage}/*", step_metric=f"{stage}/epoch")
-            run.log({f"{stage}/{name}": value for name, value in values.items()})
+    def log_values(self, values: Mapping[str, float], live: bool) -> None:
+        """One step's or epoch's values, as `FIT/NAME`."""
+        if not self._off:
+            self._held.append(values)
+            if live:
+                with self._harmless():
+                    self._flush()
 
-    def log_result(self, record: Record, folder: Path) -> None:
-        if run := self._started():
-            scores = {**record.metrics, "valid": record.valid_metrics, "seconds": record.timings}
-            summary = {f"{part}/{name}": value for part, values in scores.items() for name, value in values.items()}
-            summary |= record.model_dump(include={"status", "error", "useful_vocab"}, exclude_none=True)
-            run.summary.update(summary)
-            run.notes = " ".join(record.notes)
-            if record.status == "finished":
-                run.log({name: _table(rows) for name, rows in _tables(folder).items() if rows})
+    def finish(self, record: Record, folder: Path) -> None:
+        if self._off:
+            return
+        with self._harmless():
+            sent = _receipt(self._board, self._job.folder, [self._settings.model_dump(), record.outcome, self._group()])
+            if self._run is not None or record.status == "failed" or not sent.exists():
+                run = self._flush()
+                run.summary.update(self._figures(record))
+                run.config.update({"commit": record.versions.get("commit"), "command": record.command})
+                run.notes = " ".join(record.notes)
+                if record.status == "finished":
+                    log_tables(run, job_tables(folder))
+                self.close(failed=record.status == "failed")
+                sent.touch()
 
     def close(self, *, failed: bool) -> None:
         if self._run is not None:
             run, self._run = self._run, None
-            run.finish(exit_code=int(failed))
+            with self._harmless():
+                run.finish(exit_code=int(failed))
 
-    def _started(self) -> "Run | None":
-        config, cell = self._job.config, self._job.cell
-        if self._run is None and config.tracking.name != "none":
+    def _figures(self, record: Record) -> dict[str, Any]:
+        scores = {**record.metrics, "valid": record.valid_metrics, "seconds": record.timings}
+        scores["paper"] = dict(self._board.paper(record)) if self._board.paper else {}
+        figures = {f"{part}/{name}": value for part, values in scores.items() for name, value in values.items()}
+        details = flatten(record.details).items()
+        figures |= {key.replace(".", "/"): value for key, value in details if isinstance(value, int | float)}
+        return figures | record.model_dump(include={"status", "error", "useful_vocab"}, exclude_none=True)
+
+    def _flush(self) -> "Run":
+        if self._run is None:
+            config = self._job.config
             values = flatten(config.model_dump(mode="json", exclude={"tracking"}))
             # W&B reads a dot as nesting, and cannot group by a nested key that is also a plain one.
-            flat = {key.replace(".", "_"): value for key, value in values.items()} | cell.model_dump()
-            flat["sweep"] = self._root.resolve().name
-            self._run = _start(config.tracking, self._root, self._job.folder, cell.arm, "job", flat)
+            flat = {key.replace(".", "_"): value for key, value in values.items()} | self._job.cell.model_dump()
+            flat["cell"] = self._group()
+            self._run = _start(self._settings, self._board, self._job.folder, flat["cell"], "job", flat)
+        held, self._held = self._held, []
+        for values in held:
+            for fit in {key.rpartition("/")[0] for key in values} - self._axes:
+                if axis := next((key for key in (f"{fit}/step", f"{fit}/epoch") if key in values), None):
+                    self._axes.add(fit)
+                    self._run.define_metric(f"{fit}/*", step_metric=axis)
+            self._run.log(dict(values))
         return self._run
 
+    def _group(self) -> str:
+        """The runs that differ in their seed alone, as in the report of their sweep."""
+        sweep = None if self._board.single else self._board.id
+        return f"{cell_name(self._job.cell)}-{digest([self._job.config.experiment.key, self.data, sweep])[:6]}"
 
-def log_summary(settings: TrackingSettings, root: Path, summary: "pl.DataFrame", *, failed: bool) -> None:
-    """Log the table, unless it is the one last logged to that place."""
-    name, rows, last = root.resolve().name, summary.to_dicts(), root / "wandb" / "last-summary"
-    content = digest([settings.model_dump(), rows]).encode()
-    if not (last.exists() and last.read_bytes() == content):
-        run = _start(settings, root, f"{name}-summary", "summary", "summary", {"sweep": name})
-        run.log({"table": _table(rows)})
-        run.finish(exit_code=int(failed))
-        last.parent.mkdir(exist_ok=True)
-        last.write_bytes(content)
+    @contextlib.contextmanager
+    def _harmless(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._off = True
+            _warn(self._job.folder, error, self._settings)
 
 
-def _start(settings: TrackingSettings, root: Path, name: str, group: str, kind: str, config: dict[str, Any]) -> "Run":
+def log_summary(settings: TrackingSettings, board: Board, summary: "pl.DataFrame", *, failed: bool) -> None:
+    """Log the table, and its figures as scalars, unless that very table was logged to that place."""
+    try:
+        rows = summary.to_dicts()
+        if not (sent := _receipt(board, "summary", [settings.model_dump(), rows])).exists():
+            run = _start(settings, board, f"{board.name}-summary", "summary", "summary", {})
+            log_tables(run, {"table": rows})
+            run.summary.update(dict(scalar for row in rows for scalar in _scalars(row)))
+            run.finish(exit_code=int(failed))
+            sent.touch()
+    except Exception as error:
+        _warn("the table", error, settings)
+
+
+def _scalars(row: Mapping[str, Any]) -> Iterator[tuple[str, float]]:
+    cell = Cell(**{name: row[name] or None if name == "budget" else row[name] or "" for name in Cell.model_fields})
+    label = " ".join(filter(None, [cell_name(cell), row.get("variant")])).replace(".", "_").replace("/", "_")
+    for column, value in row.items():
+        if column.startswith(_SUMMARY_FIGURES) and isinstance(value, int | float):
+            yield f"{label}/{row['test_set']}/{row['metric']}/{column}", value
+
+
+def _receipt(board: Board, name: str, content: object) -> Path:
+    """The file that is there once W&B has this content."""
+    (folder := board.root / "wandb" / "sent").mkdir(parents=True, exist_ok=True)
+    return folder / digest([name, content])
+
+
+def _start(settings: TrackingSettings, board: Board, name: str, group: str, kind: str, config: dict[str, Any]) -> "Run":
     import wandb
 
     # The record says what made a run, so W&B need not look at the machine.
@@ -87,57 +165,35 @@ def _start(settings: TrackingSettings, root: Path, name: str, group: str, kind: 
         x_disable_stats=True,
         x_save_requirements=False,
     )
-    try:
+    root = board.root.absolute()  # W&B's service outlives a change of working folder
+    with _kept_under(root / "wandb"):
         return wandb.init(
             mode="online" if settings.name == "online" else "offline",
-            dir=root.absolute(),  # W&B's service outlives a change of working folder
+            dir=root,
             project=settings.project,
             entity=settings.entity,
             name=name,
-            group=group[:128],
+            group=(settings.group or group)[-128:],
             job_type=kind,
-            config=config,
+            tags=settings.tags,
+            config={**config, "sweep": board.name, "sweep_id": board.id},
             reinit="create_new",
             settings=quiet,
         )
-    except wandb.Error as error:
-        raise UserError(f"W&B could not start a run ({error}). Run `wandb login`, or use tracking=offline.") from None
 
 
-def _tables(folder: Path) -> dict[str, list[dict[str, Any]]]:
-    from nlusift.data.formats import read_csv
-    from nlusift.metrics.predictions import prediction_files, read_beside_gold
-
-    errors = (
-        {"test_set": test_set, "text": gold.text, "intent": gold.intent, "predicted": guess.intent}
-        for test_set, path in prediction_files(folder).items()
-        for gold, guess in zip(*read_beside_gold(path), strict=True)
-        if guess.intent != gold.intent
-    )
-    scores = folder / SCORES_FILE
-    return {
-        "picks": list(itertools.islice(_rows(folder / PICKS_FILE), MAX_TABLE_ROWS)),
-        "errors": list(itertools.islice(errors, MAX_TABLE_ROWS)),
-        "word_scores": [
-            {**row, "score": float(row["score"])} for row in read_csv(scores).head(MAX_TABLE_ROWS).to_dicts()
-        ]
-        if scores.exists()
-        else [],
-    }
+@contextlib.contextmanager
+def _kept_under(folder: Path) -> Iterator[None]:
+    """W&B's service writes its log and its staging area in the home folder, unless it starts with these."""
+    names = [name for name in ("WANDB_CACHE_DIR", "WANDB_DATA_DIR") if name not in os.environ]
+    os.environ.update(dict.fromkeys(names, str(folder / "service")))
+    try:
+        yield
+    finally:
+        for name in names:
+            del os.environ[name]
 
 
-def _rows(path: Path) -> Iterator[dict[str, Any]]:
-    with contextlib.suppress(FileNotFoundError), path.open("rb") as lines:
-        yield from map(json.loads, lines)
-
-
-def _table(rows: list[dict[str, Any]]) -> Any:
-    import wandb
-
-    columns: list[Any] = list(dict.fromkeys(column for row in rows for column in row))
-    cells = [[_cell(row.get(column)) for column in columns] for row in rows]
-    return wandb.Table(columns=columns, data=cells, allow_mixed_types=True)
-
-
-def _cell(value: object) -> object:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+def _warn(what: str, error: Exception, settings: TrackingSettings) -> None:
+    way_out = "After `wandb login`, the" if settings.name == "online" else "The"
+    log.warning("W&B could not log %s (%s). %s same command logs it without training again.", what, error, way_out)
