@@ -15,18 +15,20 @@ class Conversion:
 
     def __str__(self) -> str:
         lost = " Not everything could be kept; the warnings say what." if self.losses else ""
-        return f"Wrote {self.rows:,} utterance{'s' * (self.rows != 1)} to {self.out}.{lost}"
+        return f"Wrote {self.rows:,} utterance{'' if self.rows == 1 else 's'} to {self.out}.{lost}"
 
 
 @checked
 def convert(*, input: Files, out: Path, columns: Columns | None = None) -> Conversion:
     """Convert utterances from one format to another, and say what the new one cannot hold.
 
-    input=FILES         a file, folder, pattern or list: JSONL, CSV, TSV, Parquet, xlsx, JSON (Snips too), Rasa YAML,
-                        CoNLL, MASSIVE, plain text, a seq.in folder, any of them gzipped, or hf:OWNER/NAME[:SPLIT]
-    out=FILE            .jsonl, .json, .csv, .tsv, .parquet, .yml or .conll, with .gz if you like;
-                        a name without a suffix makes a seq.in folder
+    input=FILES         a file, folder, zip, pattern or list: JSONL, CSV, TSV, Parquet, xlsx, JSON, CoNLL, fastText,
+                        text, seq.in, hf:OWNER/NAME[:SPLIT], or what Rasa, Dialogflow, Lex, CLU, LUIS, Watson, Alexa,
+                        Snips, Label Studio or doccano exports
+    out=FILE            .jsonl, .json, .csv, .tsv, .xlsx, .parquet, .yml or .conll, with .gz if you like; tasks to
+                        label, as .labelstudio.json or .doccano.jsonl; no suffix makes a seq.in folder
     columns.text=NAME   for a column without a usual name; also columns.intent=, .domain=, .slots= and .sheet=
+    columns.language=de another language of an assistant than its default, or all
 
     Example: nlusift convert input=data/nlu.yml out=train.csv
     """

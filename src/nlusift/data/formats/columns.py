@@ -104,7 +104,10 @@ def find_columns(
     found = {}
     for role in USUAL_NAMES:
         usable = [name for name in names if role != "intent" or name not in no_intents]
-        found[role] = only(role, candidates(role, usable, columns), path)
+        matches = candidates(role, usable, columns)
+        # A labelling tool's own labels are lists, and the columns that were imported with the texts are not.
+        lists = [name for name in matches if role == "intent" and any(isinstance(r.get(name), list) for r in sample)]
+        found[role] = only(role, lists or matches, path)
         if found[role] is None and (given := getattr(columns, role)):
             raise UserError(
                 f"{path} has no column {given}; {suggest(given, names)} "

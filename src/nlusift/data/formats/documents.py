@@ -1,16 +1,21 @@
-"""Whole JSON files: Snips (the library's layout and the benchmark's), a list of records, or Rasa's older layout."""
+"""Whole JSON files: a list of records, Snips (the library's layout and the benchmark's), or Rasa's older layout."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json
-
-from nlusift.data.formats.base import Format, Located, broken, reject
-from nlusift.data.formats.columns import Columns
-from nlusift.data.formats.jsonl import json_fault
-from nlusift.data.formats.records import OUR_COLUMNS, columns_of, json_text, records_of, utterance_of
-from nlusift.data.formats.streams import document
+from nlusift.data.formats.base import Format, Located, reject
+from nlusift.data.formats.columns import USUAL, Columns, candidates
+from nlusift.data.formats.exports import get, items, load_json
+from nlusift.data.formats.phrases import from_chunks
+from nlusift.data.formats.records import (
+    TOKEN_COLUMNS,
+    columns_of,
+    from_labelling_tool,
+    json_text,
+    records_of,
+    utterance_of,
+)
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -23,15 +28,26 @@ class JsonDocument(Format):
     unit = "utterance"
 
     def holds_utterances(self, path: Path) -> bool:
-        """A folder's settings and reports are JSON too."""
-        return _records(_load(path)) is not None
+        """A folder's settings, reports and lists of an entity's values are JSON too."""
+        records = _records(load_json(path)) or ()
+        return any(isinstance(record, dict) and "synonyms" not in record for record in records)
+
+    def may_lack_labels(self, path: Path, columns: Columns) -> bool:
+        """Rasa's examples may have entities alone."""
+        content = load_json(path)
+        return get(content, _RASA) is not None or from_labelling_tool(_records(content) or (), columns)
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
-        content = _load(path)
+        content = load_json(path)
         # One line of JSON Lines is a whole JSON file as well.
         records = [content] if (listed := _records(content)) is None else listed
         if not any(isinstance(record, dict) for record in records) and records:
             raise UserError(f'{path}: expected a Snips dataset, or a list of objects like {{"text": "play jazz"}}.')
+        if listed is None and not any(_is_text(content[name]) for name in candidates("text", content, columns)):
+            raise UserError(
+                f"{path}: this JSON fits no known layout of utterances; its keys are {', '.join(list(content)[:12])}. "
+                'Export the training data itself, or save it as a list of objects like {"text": "play jazz"}.'
+            )
         found = None
         for number, record in enumerate(records, 1):
             try:
@@ -44,7 +60,7 @@ class JsonDocument(Format):
                 reject(path, number, error, self.unit)
 
     def unread(self, path: Path) -> list[str]:
-        content = _load(path)
+        content = load_json(path)
         if not isinstance(content, dict) or not isinstance(parts := content.get(_RASA, content), dict):
             return []
         besides = (
@@ -64,50 +80,42 @@ class _Snips(dict[str, Any]):
     """A Snips utterance and its intent. Its `data` is the text in chunks, of which some fill slots."""
 
     def utterance(self) -> Utterance:
-        chunks = self.get("data")
-        if not isinstance(chunks, list) or not all(isinstance(_get(chunk, "text"), str) for chunk in chunks):
-            raise ValueError(f'under {self["intent"]}, data should be a list of objects like {{"text": "play "}}.')
-        text, slots = "", []
-        for chunk in chunks:
-            value, entity = chunk["text"], chunk.get("entity")
-            if (kind := chunk.get("slot_name") or entity) and value.strip():
-                start, end = len(text) + len(value) - len(value.lstrip()), len(text) + len(value.rstrip())
-                details = {"entity_type": entity} if entity != kind else {}
-                slots.append({"type": kind, "start": start, "end": end} | details)
-            text += value
-        others = {name: value for name, value in self.items() if name != "data"}
-        return utterance_of(others | {"text": text, "slots": slots or None}, OUR_COLUMNS)
-
-
-def _load(path: Path) -> Any:
-    try:
-        return from_json(document(path).rstrip() or "[]")
-    except ValueError as error:
-        raise broken(path, *json_fault(error)) from None
+        others = {name: value for name, value in self.items() if name not in ("data", "chunks", "describe")}
+        return from_chunks(
+            self.get("data"), lambda c: (c.get("slot_name") or c.get("entity"), c.get("entity")), **others
+        )
 
 
 def _records(content: Any) -> list[Any] | None:
     """The utterances of a known layout."""
     if isinstance(content, list):
         return content
-    if isinstance(examples := _get(_get(content, _RASA), "common_examples"), list):
+    if not isinstance(content, dict):
+        return None
+    if isinstance(examples := get(content, f"{_RASA}.common_examples"), list):
         return examples
-    if isinstance(intents := _get(content, "intents"), dict):
-        by_intent = {name: _get(intent, "utterances") for name, intent in intents.items()}
-    elif isinstance(content, dict) and any(_get(item, "data") for items in _lists(content) for item in items):
+    if isinstance(intents := content.get("intents"), dict):
+        by_intent = {name: get(intent, "utterances") for name, intent in intents.items()}
+    elif any(items(item, "data") for value in content.values() for item in items(value)):
         by_intent = content
     else:
-        return None
+        return _by_column(content)
     return [
         _Snips(item if isinstance(item, dict) else {}, intent=name)
-        for name, items in by_intent.items()
-        for item in (items if isinstance(items, list) else [None])
+        for name, listed in by_intent.items()
+        for item in (listed if isinstance(listed, list) else [None])
     ]
 
 
-def _lists(content: dict[str, Any]) -> list[list[Any]]:
-    return [value for value in content.values() if isinstance(value, list)]
+def _is_text(value: Any) -> bool:
+    return not isinstance(value, dict) and all(isinstance(token, str) for token in items(value))
 
 
-def _get(value: Any, key: str) -> Any:
-    return value.get(key) if isinstance(value, dict) else None
+def _by_column(content: dict[str, Any]) -> list[Any] | None:
+    """A table as pandas saves it by default, with a list or an object for each column."""
+    if not set(candidates("text", content, USUAL)) - set(TOKEN_COLUMNS):
+        return None
+    cells = [dict(enumerate(value)) if isinstance(value, list) else value for value in content.values()]
+    if not all(isinstance(column, dict) and column.keys() == cells[0].keys() for column in cells):
+        return None
+    return [{name: column[key] for name, column in zip(content, cells, strict=True)} for key in cells[0]]

@@ -4,14 +4,14 @@ import glob
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from nlusift.data.formats import plain, seq
 from nlusift.data.formats.columns import listed
+from nlusift.data.formats.folders import data_among, walk, whole
 from nlusift.data.formats.hub import FORMAT as HUB
 from nlusift.data.formats.outputs import OwnOutputs
 from nlusift.data.formats.registry import find_format
@@ -47,7 +47,7 @@ def _expand(name: str) -> list[Path]:
         raise UserError("A file's name is empty. Give a file, a folder or a pattern.")
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for `~$book.xlsx`)
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a list too long to be one name)
-        return [_whole(path)]
+        return [whole(path)]
     if os.path.isdir(path):  # noqa: PTH112
         return _data_among([path], name)
     bracketed = name.startswith("[") and name.endswith("]")
@@ -62,38 +62,22 @@ def _expand(name: str) -> list[Path]:
     raise UserError(f"{name}: no such file or folder. Check the name; the working folder is {Path.cwd()}.")
 
 
-def _whole(path: Path) -> Path:
-    """One of a seq.in folder's files stands for the folder."""
-    return path.parent if path.name in seq.FILES and seq.FORMAT.claims(path.parent) else path
-
-
 def _data_among(paths: list[Path], name: str) -> list[Path]:
     outputs = OwnOutputs()
-    found = {path: path in outputs for path in _walk(paths, outputs)}
-    kinds = {path: find_format(path) for path, is_output in found.items() if not is_output}
-    data = [path for path, kind in kinds.items() if kind and kind.holds_utterances(path)]
+    found = {path: path in outputs for path in walk(_outermost(paths), find_format, outputs)}
+    data, others = data_among([path for path, is_output in found.items() if not is_output], find_format)
     if own := [path.name for path, is_output in found.items() if is_output]:
         if not data:
             raise UserError(f"{name} holds only nlusift's own outputs: {listed(own)}. To read one, name the file.")
         logger.info(f"{name}: nlusift's own outputs are passed over: {listed(own)}.")
     if not data:
         raise UserError(f"{name} holds no file of utterances in a known format. Name the files themselves.")
-    # Beside other data, plain text is a README or a list of requirements.
-    data = [path for path in data if kinds[path] is not plain.FORMAT] or data
-    if others := sorted(path.name for path in kinds.keys() - set(data)):
+    if others:
         logger.info(f"{name}: not taken for utterances, and so passed over: {listed(others)}.")
-    return data
+    return list(data)
 
 
-def _walk(paths: list[Path], outputs: OwnOutputs) -> Iterator[Path]:
-    for path in paths:
-        if path.name.startswith("~$"):  # Excel's lock on an open workbook
-            continue
-        if not path.is_dir() or seq.FORMAT.claims(path) or path in outputs:
-            yield _whole(path)
-        elif (path / "config.yml").is_file() and (path / "data").is_dir():
-            # The rest of a Rasa project has utterances that are not for training: its tests and their results.
-            yield from _walk([path / "data"], outputs)
-        else:
-            children = sorted(child for child in path.iterdir() if not child.name.startswith((".", "__")))
-            yield from _walk(children, outputs)
+def _outermost(paths: list[Path]) -> list[Path]:
+    """`**` matches a folder and all that is in it."""
+    matched = set(paths)
+    return [path for path in paths if matched.isdisjoint(path.parents)]

@@ -23,7 +23,7 @@ class HubDataset(Table):
     unit = "row"
 
     def claims(self, path: Path) -> bool:
-        return path.as_posix().startswith("hf:")
+        return str(path).startswith("hf:")
 
     def batches(self, path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         if not (name := _NAME.fullmatch(path.as_posix())):

@@ -16,6 +16,15 @@ PLACEHOLDERS = frozenset(
 RAW_INTENT = "raw_intent"
 """The field that keeps what stood in the intent's place and is no label: a placeholder, or a logged guess."""
 
+GUESS = "pick_predicted"
+"""The field in which a pick has the model's intent."""
+
+REVIEW = "review"
+"""The field that says why a labelling tool's task has no intent: `skipped` or `disputed`."""
+
+SPLIT = "split"
+"""The field in which a file that holds several splits says `train`, `valid` or `test`."""
+
 UNPLACED = "unplaced_slots"
 """The field that keeps slots which were given by a value that the text lacks."""
 

@@ -6,6 +6,7 @@ import pkgutil
 from pathlib import Path
 
 from nlusift import plugins
+from nlusift.data.formats.archive import Archive
 from nlusift.data.formats.base import Format
 from nlusift.data.formats.streams import has_suffix
 from nlusift.errors import UserError
@@ -13,7 +14,7 @@ from nlusift.errors import UserError
 
 @functools.cache
 def formats() -> list[Format]:
-    """Those of installed plugins, then the `FORMAT` of each module here."""
+    """Those of installed plugins, then the `FORMAT` or `FORMATS` of each module here."""
     outside = []
     for name, named in plugins.installed("formats").items():
         outside.append(named() if isinstance(named, type) and issubclass(named, Format) else named)
@@ -21,7 +22,9 @@ def formats() -> list[Format]:
             raise UserError(f"The plugin {name}, an entry point of nlusift.formats, should name a Format.")
     names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
     modules = [importlib.import_module(f"{__package__}.{name}") for name in names]
-    return [*outside, *(module.FORMAT for module in modules if hasattr(module, "FORMAT"))]
+    single = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
+    several = [each for module in modules for each in getattr(module, "FORMATS", ())]
+    return [*outside, *single, *several, Archive(find_format)]
 
 
 def named_format(path: Path, among: list[Format]) -> Format | None:
@@ -37,7 +40,7 @@ def find_format(path: Path) -> Format | None:
     if len(claiming) > 1 and type(claiming[0]).__module__.startswith(f"{__package__}."):
         raise UserError(
             f"{path} could be {' or '.join(each.name for each in claiming)}. "
-            "Keep one kind of data in it, or give it its format's own suffix."
+            "Keep one kind of data in it, and the other in a file or a folder of its own."
         )
     return claiming[0] if claiming else named_format(path, formats())
 

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import gzip
 import itertools
+import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -52,8 +53,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
         try:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(b"\x1f\x8b") else file
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise UserError(f"{path}: the gzip file is cut short or damaged. Copy or pack it again.") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+            raise UserError(f"{path}: the packed file is cut short or damaged. Copy or pack it again.") from None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,195 @@
+"""What the exports of assistant platforms share: lists of examples somewhere in JSON files, in one language or more."""
+
+import codecs
+import contextlib
+import functools
+import json
+import shutil
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from nlusift.data.formats.base import Format, Located, broken, note, reject
+from nlusift.data.formats.columns import USUAL, Columns
+from nlusift.data.formats.json_text import REMOVED, Style, respliced
+from nlusift.data.formats.jsonl import json_fault
+from nlusift.data.formats.streams import document, encoding_of, open_bytes, suffix
+from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
+from nlusift.settings import suggest
+
+TEMPLATE = "template"
+"""The field that keeps an example as it was written, where its placeholders were filled in."""
+
+
+class Documents(dict[Path, Any]):
+    """JSON files, each parsed when it is first asked for. One that does not exist is empty."""
+
+    def __missing__(self, path: Path) -> Any:
+        self[path] = load_json(path) if path.is_file() else {}
+        return self[path]
+
+
+class Example(NamedTuple):
+    holder: list[Any]
+    position: int
+    """Its place in the list that holds it."""
+    parse: Callable[[Any], Utterance]
+    """Makes the list's item an utterance, or raises `ValueError`."""
+    language: str | None = None
+
+
+class Export(Format):
+    unit = "utterance"
+    one_project = True
+
+    @abstractmethod
+    def examples(self, path: Path, documents: Documents, columns: Columns) -> Iterator[Example]: ...
+
+    def default_language(self, path: Path, documents: Documents) -> str | None:
+        return None
+
+    def read(self, path: Path, columns: Columns) -> Iterator[Located]:
+        examples, others = self._chosen(path, Documents(), columns)
+        several = others or len({example.language for example in examples}) > 1
+        templates = 0
+        for number, (holder, position, parse, language) in enumerate(examples, 1):
+            try:
+                row = parse(holder[position])
+            except ValueError as error:
+                reject(path, number, error, self.unit)
+                continue
+            templates += TEMPLATE in row.extra
+            yield number, replace(row, extra={**row.extra, "language": language}) if several else row
+        if others:
+            counts = ", ".join(f"{count:,} in {language}" for language, count in others.most_common())
+            way_out = "columns.language=CODE reads another language, and columns.language=all every one."
+            note(path, f"utterances in other languages are left out: {counts}. {way_out}")
+        if templates:
+            note(path, f"{templates:,} of {len(examples):,} utterances are templates; each placeholder got a value.")
+
+    def _chosen(self, path: Path, documents: Documents, columns: Columns) -> tuple[list[Example], Counter[str]]:
+        """The examples in the language to read, and how many each other language has."""
+        examples = list(self.examples(path, documents, columns))
+        counts = Counter(example.language for example in examples if example.language)
+        if not counts or columns.language == "all":
+            return examples, Counter()
+        wanted = _spelt_as(columns.language or self.default_language(path, documents) or "", counts)
+        if columns.language and not wanted:
+            raise UserError(f"{path} has no utterances in {columns.language}; {suggest(columns.language, counts)}")
+        wanted = wanted or max(counts, key=lambda language: (counts[language], language.startswith("en")))
+        del counts[wanted]
+        return [example for example in examples if example.language not in counts], counts
+
+
+class AmendableExport(Export):
+    @abstractmethod
+    def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
+        """Put a row in the documents, with its intent and its slots' types if they are new."""
+
+    def changes(
+        self, source: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns
+    ) -> dict[Path, bytes]:
+        """The new content of each file that `amend` changes or makes."""
+        documents = Documents()
+        examples, _ = self._chosen(source, documents, columns)
+        languages = {example.language for example in examples if example.language}
+        language = languages.pop() if len(languages) == 1 else self.default_language(source, documents)
+        for row in added:
+            if not row.text.strip() or not row.intent_marked:
+                raise ValueError("each row needs a text and an intent.")
+            self.add(row, source, documents, language)
+        for position in removed:
+            examples[position].holder[examples[position].position] = REMOVED
+        edited = {path: _edited(path, value) for path, value in documents.items() if value != {}}
+        return {path: content for path, content in edited.items() if content is not None}
+
+    def amend(
+        self, source: Path, out: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns = USUAL
+    ) -> None:
+        changes = self.changes(source, added, removed, columns)
+        if source.is_dir():
+            shutil.copytree(source, out)
+        elif set(changes) - {source} or source.suffix.lower() == ".gz":
+            raise ValueError("it is packed, or only a part of an export. Give the whole export, unpacked or as a zip.")
+        else:
+            shutil.copyfile(source, out)
+        for path, content in changes.items():
+            target = out / path.relative_to(source) if source.is_dir() else out
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+
+
+def load_json(path: Path) -> Any:
+    try:
+        return from_json(document(path).rstrip(" \t\n\x1a") or "[]")
+    except ValueError as error:
+        raise broken(path, *json_fault(error)) from None
+
+
+def peek_json(path: Path) -> Any:
+    """A `.json` file's value, only to be looked at, or None. Several formats ask, so the last one is kept."""
+    with contextlib.suppress(UserError):
+        if suffix(path) == ".json" and path.is_file():
+            return _parsed(document(path))
+    return None
+
+
+def get(value: Any, keys: str) -> Any:
+    """What stands under dotted keys, or None; the value itself for no key."""
+    for key in filter(None, keys.split(".")):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def items(value: Any, keys: str = "") -> list[Any]:
+    """The list under dotted keys, or an empty one."""
+    return found if isinstance(found := get(value, keys), list) else []
+
+
+def list_in(holder: dict[str, Any], key: str) -> list[Any]:
+    """The list under a key, made if there is none."""
+    if not isinstance(holder.get(key), list):
+        holder[key] = []
+    return items(holder, key)
+
+
+def counted(value: Any, sections: Sequence[str]) -> list[str]:
+    """`unread`'s words for those of some sections that a document has."""
+    found = {name: get(value, name) for name in sections}
+    return [f'the section "{name}" ({len(part):,})' for name, part in found.items() if isinstance(part, list) and part]
+
+
+def children(folder: Path) -> list[Path]:
+    return sorted(child for child in folder.iterdir() if not child.name.startswith(".")) if folder.is_dir() else []
+
+
+@functools.lru_cache(maxsize=1)
+def _parsed(text: str) -> Any:
+    with contextlib.suppress(ValueError):
+        return from_json(text.rstrip(" \t\n\x1a"))
+    return None
+
+
+def _spelt_as(wanted: str, languages: Collection[str]) -> str | None:
+    """The export's own code for a language: `en_US` for `en-us`, or for `en` if it has no other English."""
+    plain = {language.lower().replace("_", "-"): language for language in languages}
+    wanted = wanted.lower().replace("_", "-")
+    regional = [language for code, language in plain.items() if code.partition("-")[0] == wanted]
+    return plain.get(wanted) or (regional[0] if len(regional) == 1 else None)
+
+
+def _edited(path: Path, value: Any) -> bytes | None:
+    """A file's content with a new value, in its own layout and encoding; None if the value is the old one."""
+    if not path.is_file():
+        return json.dumps(value, ensure_ascii=False, indent=2).encode()
+    if load_json(path) == value:
+        return None
+    with open_bytes(path) as file:
+        text = codecs.decode(file.read(), encoding := encoding_of(path))
+    return respliced(text, value, Style(text, "\r\n" if "\r\n" in text else "\n")).encode(encoding)
