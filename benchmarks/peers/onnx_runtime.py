@@ -24,7 +24,7 @@ def export(model: Path, folder: Path) -> None:
     folder.mkdir()
     path = str(folder / "model.onnx")
     axes = dict.fromkeys(INPUTS, {0: "rows", 1: "subwords"}) | {"logits": {0: "rows"}}  # noqa: RUF024
-    names = {"input_names": INPUTS, "output_names": ["logits"], "dynamic_axes": axes}
+    names = {"input_names": list(INPUTS), "output_names": ["logits"], "dynamic_axes": axes}
     torch.onnx.export(network.eval(), (), path, kwargs={name: example[name] for name in INPUTS}, dynamo=False, **names)
     optimize_model(path, "bert", network.config.num_attention_heads, network.config.hidden_size).save_model_to_file(
         path

@@ -4,7 +4,7 @@ notes:
   - The larger size of each cell is half of the useful vocabulary that Shen et al. report for it, and the smaller an eighth.
   - A size counts embedding rows. Up to sparsity.shared of them, and at most an eighth, each serve a group of words that the model still knows.
   - With sparsity.shared=0, as in the controls, every pruned word reads as unknown. All pruned arms have the same refit.
-  - SparseEmb cannot be given a size, so it is run at two fixed values of λ, and not at the λ of the paper's rule.
+  - SparseEmb is run at two fixed values of λ, and not at the λ of the paper's rule.
 scales:
   cpu: &all
     sweeps:

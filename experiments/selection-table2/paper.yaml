@@ -44,3 +44,14 @@ claims:
     tolerance: 0.005
     arms: [none, all]
     metrics: [intent_acc]
+rows:
+  Snips: {datasets: [snips], test_sets: [test], metrics: [intent_acc]}
+  AG News: {datasets: [agnews], test_sets: [test], metrics: [intent_acc]}
+  AG News subset: {datasets: [agnews_subset], models: [distilbert], test_sets: [test], metrics: [intent_acc]}
+  AG News subset, two-layer BERT: {datasets: [agnews_subset], models: [bert_tiny], test_sets: [test], metrics: [intent_acc]}
+columns:
+  baseline: {arms: [none]}
+  random: {arms: [random]}
+  diversity: {arms: [diversity]}
+  greedy: {arms: [greedy]}
+  full: {arms: [all]}

@@ -15,3 +15,13 @@ claims:
     arms: [none]
     test_sets: [corpus]
     metrics: [vocabulary, slots, intents, train, valid, test]
+rows:
+  vocabulary size: {metrics: [vocabulary]}
+  slots: {metrics: [slots]}
+  intents: {metrics: [intents]}
+  training set: {metrics: [train]}
+  validation set: {metrics: [valid]}
+  test set: {metrics: [test]}
+columns:
+  ATIS: {datasets: [atis]}
+  Snips: {datasets: [snips]}

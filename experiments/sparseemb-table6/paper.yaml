@@ -47,3 +47,15 @@ claims:
     expect: better
     arms: [sanitize]
     metrics: [intent_acc, intent_acc_any, slot_f1]
+rows:
+  Att-BiRNN, ATIS, standard: {models: [att_birnn], datasets: [atis], arms: [none], metrics: [intent_acc_any, slot_f1]}
+  Att-BiRNN, ATIS, sanitised: {models: [att_birnn], datasets: [atis], arms: [sanitize], metrics: [intent_acc_any, slot_f1]}
+  Att-BiRNN, Snips, standard: {models: [att_birnn], datasets: [snips], arms: [none], metrics: [intent_acc, slot_f1]}
+  Att-BiRNN, Snips, sanitised: {models: [att_birnn], datasets: [snips], arms: [sanitize], metrics: [intent_acc, slot_f1]}
+  Slot-Gated, ATIS, standard: {models: [slot_gated], datasets: [atis], arms: [none], metrics: [intent_acc, slot_f1]}
+  Slot-Gated, ATIS, sanitised: {models: [slot_gated], datasets: [atis], arms: [sanitize], metrics: [intent_acc, slot_f1]}
+  Slot-Gated, Snips, standard: {models: [slot_gated], datasets: [snips], arms: [none], metrics: [intent_acc, slot_f1]}
+  Slot-Gated, Snips, sanitised: {models: [slot_gated], datasets: [snips], arms: [sanitize], metrics: [intent_acc, slot_f1]}
+columns:
+  intent: {test_sets: [rewrites], metrics: [intent_acc, intent_acc_any]}
+  slots: {test_sets: [rewrites], metrics: [slot_f1]}

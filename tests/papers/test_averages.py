@@ -30,7 +30,7 @@ def test_a_table_averages_its_corpora_on_the_seeds_and_corpora_that_all_arms_hav
     [table] = analyse(tmp_path).brief(["averages"]).tables
     assert [(*line.cells[:4], line.cells[4].partition(" ")[0]) for line in table.lines if not line.heading] == [
         ("none", "80.00", "2", "2", ""),
-        ("guarded", "85.00", "2", "2", "+5.00"),
+        ("guarded", "85.00", "2", "2", "*+5.00"),
         ("none", "20.00", "2", "2", ""),
-        ("guarded", "15.00", "2", "2", "-25.00"),
+        ("guarded", "15.00", "2", "2", "*-25.00"),
     ]

@@ -8,6 +8,7 @@ from nlusift.data.formats import read_csv
 from nlusift.errors import UserError
 from nlusift.papers.analysis import analyse
 from nlusift.papers.docs import refresh, refreshed, stale_plots
+from nlusift.papers.quotes import QUOTE
 
 ROOT = Path(__file__).parents[2]
 DOCUMENTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -19,14 +20,48 @@ def test_a_documents_tables_equal_the_published_records(path):
     assert [file for file, _ in stale_plots(path)] == []
 
 
-def test_the_figures_that_prose_quotes_stand_in_a_generated_table():
-    generated = re.compile(r"^<!-- (table|benchmark).*?^<!-- /\1 -->", re.DOTALL | re.MULTILINE)
-    figure = re.compile(r"(?<![\w.=])\d+\.\d\d(?!\.?\d)")
-    results, performance = ((ROOT / "docs" / name).read_text("utf-8") for name in ("results.md", "performance.md"))
-    published = {found for table in generated.finditer(results + performance) for found in figure.findall(table[0])}
-    headlines = (ROOT / "README.md").read_text("utf-8").partition("## Results")[2].partition("## Limits")[0]
-    quoted = set(figure.findall(headlines + generated.sub("", results)))
-    assert quoted and not quoted - published
+@pytest.mark.parametrize("name", ["README.md", "docs/results.md"])
+def test_every_figure_in_prose_is_tied_to_a_cell(name):
+    generated = re.compile(r"^<!-- (table|benchmark).*?^<!-- /\1 -->|```.*?```|`[^`\n]*`", re.DOTALL | re.MULTILINE)
+    prose = QUOTE.sub("", generated.sub("", (ROOT / name).read_text("utf-8")))
+    prose = re.sub(r"Python \d\.\d+( to \d\.\d+)?", "", prose)
+    assert re.findall(r"(?<![\w.=])\d+\.\d\d(?!\.?\d)", prose) == [], "See docs/reports.md, Tables in the docs."
+
+
+@pytest.fixture
+def quoting(tmp_path):
+    """What becomes of a line of prose where `random` is 2 points up on ATIS and 3 down on Snips."""
+    results = tmp_path / "toy" / "results" / "cpu"
+    for dataset, scores in {"atis": (900, 920), "snips": (950, 920)}.items():
+        for arm, right in zip(("none", "random"), scores, strict=True):
+            write_run(results, arm, 0, first(right), cell={"dataset": dataset})
+
+    def refresh_line(line):
+        (tmp_path / "page.md").write_text(line)
+        return refreshed(tmp_path / "page.md", tmp_path).partition("<!--")[0]
+
+    return refresh_line
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("92.00<!-- cell toy/cpu scores; atis, slot_gated; none; intent_acc -->", "90.00"),
+        ("90.00<!-- cell toy/cpu scores; snips, slot_gated; random; intent_acc -->", "92.00"),
+        ("90.00<!-- paper toy/cpu scores; atis, slot_gated; none; slot_f1 -->", "94.81"),
+        ("gains 3.00<!-- cell toy/cpu differences; snips, slot_gated; intent_acc vs none -->", "gains -3.00"),
+        ("loses 2.00<!-- loss toy/cpu differences; snips, slot_gated; intent_acc vs none -->", "loses 3.00"),
+        ("by -2.00<!-- cell toy/cpu differences; atis, slot_gated; intent_acc vs none -->", "by +2.00"),
+    ],
+)
+def test_a_figure_from_another_cell_or_of_the_other_sign_is_caught(quoting, line, expected):
+    assert quoting(line) == expected
+
+
+@pytest.mark.parametrize(("labels", "found"), [("none; intent_acc", 2), ("margin", 0)])
+def test_a_quote_must_fit_one_cell(quoting, labels, found):
+    with pytest.raises(UserError, match=f"fits {found} cells"):
+        quoting(f"90.00<!-- cell toy/cpu scores; {labels} -->")
 
 
 def test_each_published_summary_equals_its_records():
@@ -60,16 +95,16 @@ def test_a_documents_table_has_a_row_for_each_arm_with_the_papers_figures_beside
     results, cell = tmp_path / "table" / "results" / "cpu", {"dataset": "snips"}
     for seed in range(2):
         write_run(results, "none", seed, first(970 + 2 * seed), cell=cell)
-        write_run(results, "sparse_emb_paper", seed, first(960 + 2 * seed), cell=cell, useful_vocab=0.2)
+        write_run(results, "sparse_emb_sized", seed, first(960 + 2 * seed), cell=cell, useful_vocab=0.2)
     write_sweep(results, table="sparseemb-table3", notes=["Reduced scale."])
     path = tmp_path / "page.md"
     path.write_text("<!-- table: table/cpu scores differences verdicts -->\n<!-- /table -->\n")
     text = refreshed(path, tmp_path)
     assert "|  | arm | intent_acc | slot_f1 | useful_vocab | seeds |" in text
     assert "| snips, slot_gated | none | 97.10 ± 0.14 (97.03) | 97.10 ± 0.14 (88.82) |  | 2 |" in text
-    assert "|  | sparse_emb_paper | 96.10 ± 0.14 (97.86) | 96.10 ± 0.14 (83.45) | 20.00 ± 0.00 (23.90) | 2 |" in text
+    assert "|  | sparse_emb_sized | 96.10 ± 0.14 (97.86) | 96.10 ± 0.14 (83.45) | 20.00 ± 0.00 (23.90) | 2 |" in text
     assert "|  | arm | intent_acc vs none | slot_f1 vs none | seeds |" in text and "-1.00 (±" in text
-    assert "the paper reports | snips, slot_gated | 23.90 | 20.00 (±0.00) | reproduced |" in text
+    assert "| SparseEmb raises intent accuracy | snips, slot_gated | +0.83 | -1.00 (±" in text
     assert "- Reduced scale." in text
 
 

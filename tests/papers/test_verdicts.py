@@ -50,7 +50,7 @@ def test_a_published_level_is_judged_against_its_tolerance(tmp_path, scores, exp
 @pytest.mark.parametrize(("pruned", "expected"), [(900, "reproduced"), (850, "not resolvable"), (700, "contradicted")])
 def test_a_bounded_loss_is_judged_against_its_bound(tmp_path, pruned, expected):
     runs(tmp_path, "none", [950] * 3, cell={"dataset": "atis"})
-    runs(tmp_path, "sparse_emb_paper", [pruned] * 3, cell={"dataset": "atis"})
+    runs(tmp_path, "sparse_emb_sized", [pruned] * 3, cell={"dataset": "atis"})
     runs(tmp_path, "sparse_emb", [950] * 3, cell={"dataset": "atis"})
     assert outcomes(tmp_path, "less than 10 points") == [(expected, "")]
 
@@ -59,8 +59,8 @@ def test_a_rise_in_an_error_rate_is_the_worse_direction(tmp_path):
     for arm, right in {"none": 900, "all": 850, "greedy": 850}.items():
         runs(tmp_path, arm, [right] * 3)
     write_sweep(tmp_path, table="selection-table3")
-    assert outcomes(tmp_path, "raises SemER") == [("reproduced", "")]
-    assert outcomes(tmp_path, "lower SemER") == [("contradicted", "opposite sign")]
+    assert outcomes(tmp_path, "raises SemER") == [("seen on a stand-in", "")]
+    assert outcomes(tmp_path, "lower SemER") == [("not judged", "not significant in the paper")]
     assert outcomes(tmp_path, "better than diversity") == [("not resolvable", "not run")]
     assert figures(tmp_path, "semer_relative") == [-0.0027, 0.0174]
 
@@ -110,3 +110,11 @@ def test_every_claim_is_about_figures_that_its_paper_gives():
         for claim in paper.claims:
             about = [figures for figures in paper.figures if set(figures.arms) & set(claim.arms)]
             assert set(claim.metrics) <= {name for own in about for values in own.values.values() for name in values}
+
+
+def test_a_stand_in_never_contradicts_the_paper(tmp_path):
+    for arm, right in {"none": 900, "greedy": 850}.items():
+        runs(tmp_path, arm, [right] * 3, test_set="tail")
+    write_sweep(tmp_path, table="selection-table3")
+    assert outcomes(tmp_path, "lower SemER") == [("not seen on a stand-in", "opposite sign")]
+    assert "| greedy | \\*-0.45 |" in analyse(tmp_path).document().markdown()

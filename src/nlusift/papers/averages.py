@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 from ruamel.yaml import YAML
@@ -10,8 +10,8 @@ from ruamel.yaml import YAML
 from nlusift.config.resources import EXPERIMENTS
 from nlusift.report.document import Line, Table
 from nlusift.report.groups import BASELINE, Group, control_of
-from nlusift.report.statistics import Sample, mean_sample, paired
-from nlusift.report.tables import difference_text, gather
+from nlusift.report.statistics import ALPHA, Difference, Sample, holm, mean_sample, paired
+from nlusift.report.tables import difference_text, gather, starred
 from nlusift.settings import Settings
 
 ERRORS = "intent_errors"
@@ -31,6 +31,12 @@ class Average(Settings):
         return all(values[key] in allowed for key, allowed in self.where.items() if key in values)
 
 
+class _Mean(NamedTuple):
+    cells: list[str]
+    seeds: int
+    differences: list[Difference | None]
+
+
 def average_tables(table: str | None, groups: Sequence[Group]) -> Iterator[Table]:
     path = EXPERIMENTS / (table or "") / "averages.yaml"
     for average in map(Average.parse, YAML(typ="safe").load(path) if path.exists() else []):
@@ -38,7 +44,7 @@ def average_tables(table: str | None, groups: Sequence[Group]) -> Iterator[Table
         lines = []
         for metric in average.metrics:
             name = f"{metric} (vs: relative change)" if metric == ERRORS else metric
-            own = [line for members in arms.values() if (line := _line(average, metric, members, groups))]
+            own = _lines([found for members in arms.values() if (found := _mean(average, metric, members, groups))])
             lines += [Line([name, *[""] * (3 + len(average.against))], heading=True), *own] if own else []
         if lines:
             yield Table(average.title, ["", "mean", "cells", "seeds", *(f"vs {arm}" for arm in average.against)], lines)
@@ -52,7 +58,18 @@ def _on_shared_blocks(groups: Sequence[Group]) -> dict[str, list[Group]]:
     return gather(whole, lambda group: group.cell.arm)
 
 
-def _line(average: Average, metric: str, members: Sequence[Group], groups: Sequence[Group]) -> Line | None:
+def _lines(means: Sequence[_Mean]) -> list[Line]:
+    """Holm's family is a column's arms, for one metric."""
+    lines = [Line(list(mean.cells)) for mean in means]
+    for column in zip(*(mean.differences for mean in means), strict=True):
+        corrected = iter(holm([found.p for found in column if found and found.p is not None]))
+        for line, mean, found in zip(lines, means, column, strict=True):
+            significant = bool(found and found.p is not None and next(corrected) < ALPHA)
+            line.cells.append(starred(difference_text(found, mean.seeds), significant) if found else "")
+    return lines
+
+
+def _mean(average: Average, metric: str, members: Sequence[Group], groups: Sequence[Group]) -> _Mean | None:
     """An arm's mean over its groups, on the seeds that all of them have."""
 
     def mean(side: Sequence[Group | None], seed: int) -> Sample | None:
@@ -67,7 +84,9 @@ def _line(average: Average, metric: str, members: Sequence[Group], groups: Seque
     ours = {seed: sample for seed in members[0].runs if (sample := mean(members, seed))}
     if not ours:
         return None
+    differences = []
     cells = [
+        members[0].cell.arm,
         f"{100 * sum(sample.score for sample in ours.values()) / len(ours):.2f}",
         str(len(members)),
         str(len(ours)),
@@ -76,5 +95,5 @@ def _line(average: Average, metric: str, members: Sequence[Group], groups: Seque
         controls = [control_of(group, arm, groups) for group in members]
         pairs = [(sample, theirs) for seed, sample in ours.items() if (theirs := mean(controls, seed))]
         found = paired(*zip(*pairs, strict=True), relative=metric == ERRORS) if pairs else None
-        cells.append(difference_text(found, len(ours)) if found and members[0].cell.arm != BASELINE else "")
-    return Line([members[0].cell.arm, *cells])
+        differences.append(None if members[0].cell.arm == BASELINE else found)
+    return _Mean(cells, len(ours), differences)

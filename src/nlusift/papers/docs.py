@@ -1,10 +1,12 @@
 """Tables and plots in Markdown documents, kept equal to the published records.
 
 `<!-- table: sparseemb-table2/cpu -->` and `<!-- /table -->`, each on a line of its own, enclose a table.
+`quotes` says how prose ties a figure to a cell.
 An image `plots/TABLE-SCALE.svg` holds that table's curves, for the metrics that all its cells have.
 To refresh them all, and the published `summary.csv` files: `python -m nlusift.papers.docs README.md docs/*.md`.
 """
 
+import functools
 import hashlib
 import re
 import sys
@@ -15,14 +17,16 @@ from nlusift.atomic import atomic
 from nlusift.config.resources import EXPERIMENTS
 from nlusift.errors import UserError
 from nlusift.papers.analysis import analyse
+from nlusift.papers.quotes import QUOTE, quoted
 from nlusift.report.charts import AGAINST_VOCABULARY, GAIN, Chart
 from nlusift.report.drawing import draw_together
 from nlusift.report.tables import gather
+from nlusift.settings import suggest
 
 _OPENING = re.compile(r"^<!-- table\b", re.MULTILINE)
 _TABLE = re.compile(
     r"^(?P<opening><!-- table: (?P<table>[\w-]+)/(?P<scale>\w+)"
-    r"(?P<parts>(?: (?:scores|differences|averages|pruning|mining|verdicts|cost))*) -->\n)"
+    r"(?P<parts>(?: (?:paper|scores|differences|averages|overlaps|pruning|mining|verdicts|claims|cost))*) -->\n)"
     r"(?:(?!<!-- table\b).*\n)*?<!-- /table -->$",
     re.MULTILINE,
 )
@@ -30,18 +34,24 @@ _PLOT = re.compile(r"!\[[^\]]*\]\((?P<file>[\w/]*plots/(?P<table>[\w-]+)-(?P<sca
 
 
 def refreshed(path: Path, experiments: Path = EXPERIMENTS) -> str:
-    """A document's text, with each of its tables as the records have it."""
+    """A document's text, with each of its tables and quoted figures as the records have it."""
+    report = functools.cache(lambda table, scale: analyse(experiments / table / "results" / scale))
+
+    def figure(quote: re.Match[str]) -> str:
+        parts = report(quote["table"], quote["scale"]).parts()
+        if quote["part"] not in parts:
+            raise UserError(f"{path}: {quote[0]} names no part of a report; {suggest(quote['part'], parts)}")
+        return quoted(quote, parts[quote["part"]])
 
     def table(marker: re.Match[str]) -> str:
-        report = analyse(experiments / marker["table"] / "results" / marker["scale"])
-        document = report.brief(marker["parts"].split() or ["scores", "verdicts"])
+        document = report(marker["table"], marker["scale"]).brief(marker["parts"].split() or ["scores", "verdicts"])
         return f"{marker['opening']}\n{document.markdown()}\n<!-- /table -->"
 
     text = path.read_text(encoding="utf-8")
     fresh, tables = _TABLE.subn(table, text)
     if tables != len(_OPENING.findall(text)):
         raise UserError(f"{path}: write each marker as <!-- table: TABLE/SCALE -->, and close it with <!-- /table -->.")
-    return fresh
+    return QUOTE.sub(figure, fresh)
 
 
 def stale_plots(path: Path, experiments: Path = EXPERIMENTS) -> Iterator[tuple[Path, list[Chart]]]:

@@ -8,7 +8,7 @@ from nlusift.papers.paper import Claim, Paper
 from nlusift.report.estimates import LOWER_IS_BETTER, RELATIVE, Estimate
 from nlusift.report.groups import BASELINE, Group
 from nlusift.report.statistics import seed_margin
-from nlusift.report.verdicts import CONTRADICTED, REPRODUCED, UNRESOLVED, Verdict
+from nlusift.report.verdicts import CONTRADICTED, NOT_CLAIMED, NOT_SEEN, REPRODUCED, SEEN, UNRESOLVED, Verdict
 
 
 def judge(estimates: Sequence[Estimate], paper_of: Mapping[Group, Paper], own: Paper | None) -> Iterator[Verdict]:
@@ -28,7 +28,7 @@ def judge(estimates: Sequence[Estimate], paper_of: Mapping[Group, Paper], own: P
 
 def _bears_on(claim: Claim, row: Estimate, paper: Paper) -> bool:
     """Of a claim's metrics, only those that the paper reports for the cell count: ATIS has two intent accuracies."""
-    reported = any(row.metric in metrics for metrics in paper.values(row.group).values())
+    reported = any(row.metric in metrics for metrics in paper.figures_of(row.group).values.values())
     return reported and claim.covers(row.group) and row.test_set in claim.test_sets and row.metric in claim.metrics
 
 
@@ -51,7 +51,9 @@ def _effect(claim: Claim, row: Estimate, paper: float | None) -> Verdict:
     found = contrast.difference
     sign = _sign(row) * (-1 if claim.expect == "worse" else 1)
     falls_short = paper is not None and sign * found.mean + found.margin < sign * paper
-    if found.seeds == 1:
+    if row.figure_significant is False:
+        outcome, reason = NOT_CLAIMED, "not significant in the paper"
+    elif found.seeds == 1:
         outcome, reason = UNRESOLVED, "one seed"
     elif claim.expect == "holds":
         outcome, reason = _side(sign * found.mean + claim.tolerance, found.margin), ""
@@ -63,6 +65,8 @@ def _effect(claim: Claim, row: Estimate, paper: float | None) -> Verdict:
         outcome, reason = CONTRADICTED, "size ruled out"
     else:
         outcome, reason = UNRESOLVED, ""
+    if row.stand_in:
+        outcome = {REPRODUCED: SEEN, CONTRADICTED: NOT_SEEN}.get(outcome, outcome)
     return Verdict(claim, outcome, reason, row, paper, found.mean, found.margin)
 
 

@@ -1,5 +1,6 @@
 """Tables short enough for a manual: a row for each model and arm, and a column for each metric."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from nlusift.report.document import Line, Table
@@ -10,10 +11,11 @@ from nlusift.report.tables import (
     by_metric,
     contrast_text,
     distinct_names,
-    figure_text,
     gather,
     headline,
+    marked,
     mean_text,
+    paper_text,
     verdict_cells,
 )
 from nlusift.report.verdicts import Verdict
@@ -28,13 +30,13 @@ def papers_metrics(estimates: Sequence[Estimate]) -> list[Estimate]:
 
 def scores(estimates: Sequence[Estimate]) -> Iterator[Table]:
     def cells(row: Estimate) -> dict[str, str]:
-        return {row.metric: mean_text(row) + ("" if row.figure is None else f" ({figure_text(row.figure, row)})")}
+        return {row.metric: mean_text(row) + ("" if row.figure is None else f" ({paper_text(row)})")}
 
     for test_set, rows in gather(estimates, lambda row: row.test_set).items():
         title = "Counts" if test_set == CORPUS else f"Mean ± sd on {test_set}"
-        yield _table(
-            title + ", with the paper's in brackets" * any(row.figure is not None for row in rows), rows, cells
-        )
+        if any(row.figure is not None for row in rows):
+            title += ", with the paper's in brackets"
+        yield _table(title, rows, cells)
 
 
 def differences(estimates: Sequence[Estimate]) -> Iterator[Table]:
@@ -52,13 +54,22 @@ def verdicts(judged: Sequence[Verdict]) -> Iterator[Table]:
     for text, own in gather(judged, lambda verdict: verdict.claim.text).items():
         rows = [verdict.row for verdict in own if verdict.row]
         names = [
-            (name or row.group.block) + " (stand-in)" * row.stand_in
-            for name, row in zip(distinct_names(rows), rows, strict=True)
+            marked(name or row.group.block, row.stand_in) for name, row in zip(distinct_names(rows), rows, strict=True)
         ]
         for position, (name, verdict) in enumerate(zip(names or [""], own, strict=True)):
             lines.append(Line(["" if position else text, name, *verdict_cells(verdict)]))
     if lines:
         yield Table("The paper's claims", ["claim", "on", "paper", "ours (95%)", "verdict"], lines, text_columns=2)
+
+
+def claims(judged: Sequence[Verdict]) -> Iterator[Table]:
+    """A line for each claim, with its verdicts counted over the cells."""
+    lines = []
+    for text, own in gather(judged, lambda verdict: verdict.claim.text).items():
+        counted = Counter(verdict.outcome for verdict in own if verdict.row).most_common()
+        lines.append(Line([text, ", ".join(f"{count} {outcome}" for outcome, count in counted) or "not run"]))
+    if lines:
+        yield Table("The paper's claims", ["claim", "verdicts"], lines, text_columns=2)
 
 
 def _table(title: str, rows: Sequence[Estimate], cells: Callable[[Estimate], Mapping[str, str]]) -> Table:

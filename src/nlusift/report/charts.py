@@ -6,7 +6,7 @@ from typing import Literal
 
 from nlusift.report.estimates import CORPUS, RELATIVE, VOCABULARY, Estimate
 from nlusift.report.groups import BASELINE, Group
-from nlusift.report.tables import distinct_names, gather
+from nlusift.report.tables import distinct_names, gather, marked
 
 GAIN, AGAINST_VOCABULARY = "Gain against budget", "Accuracy against vocabulary"
 
@@ -58,8 +58,7 @@ def charts(estimates: Sequence[Estimate]) -> Iterator[Chart]:
 def _against_paper(metric: str, rows: Sequence[Estimate]) -> Chart:
     points = [_point(i, row.mean - (row.figure or 0), row.sd) for i, row in enumerate(rows)]
     names = [
-        (name or row.group.label) + " (stand-in)" * row.stand_in
-        for name, row in zip(distinct_names(rows), rows, strict=True)
+        marked(name or row.group.label, row.stand_in) for name, row in zip(distinct_names(rows), rows, strict=True)
     ]
     series = [Series("mean ± sd", "mean", points)]
     return Chart("Paper against ours", metric, "", "ours − paper's, points", series, tuple(names), level=0)
@@ -91,7 +90,7 @@ def _vocabulary(title: str, metric: str, rows: Sequence[tuple[Estimate, Estimate
     ]
     published = {_point(100 * kept.figure, row.figure) for kept, row in rows if kept.figure and row.figure}
     series.append(Series("paper", "paper", sorted(published)))
-    x_label = "vocabulary kept, %" + " (grey: unpruned)" * (unpruned is not None)
+    x_label = "vocabulary kept, %" if unpruned is None else "vocabulary kept, % (grey: unpruned)"
     return Chart(AGAINST_VOCABULARY, title, x_label, f"{metric}, % ± sd", series, level=unpruned)
 
 

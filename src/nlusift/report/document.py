@@ -35,10 +35,12 @@ class Document:
     verdicts: list[Table] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    opening: list[Table] = field(default_factory=list)
+    """What stands before all else: a paper's table in its own layout."""
 
     def __rich__(self) -> Group:
         parts: list[RenderableType] = [Text(self.title, "bold")]
-        for table in [*self.tables, *self.verdicts]:
+        for table in [*self.opening, *self.tables, *self.verdicts]:
             grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
             for position, name in enumerate(table.header):
                 grid.add_column(
@@ -51,9 +53,9 @@ class Document:
         return Group(*parts, *(Text(_printable(problem), "bold red") for problem in self.problems))
 
     def markdown(self, *, titled: bool = False) -> str:
-        blocks = [f"# {_markdown(self.title)}"] * titled
+        blocks = [f"# {_markdown(self.title)}"] if titled else []
         blocks += [f"**{_markdown(problem)}**" for problem in self.problems]
-        for table in [*self.tables, *self.verdicts]:
+        for table in [*self.opening, *self.tables, *self.verdicts]:
             rule = ["---" if position < table.text_columns else "---:" for position in range(len(table.header))]
             rows = [list(map(_markdown, table.header)), rule, *_rows(table, _markdown, "**{}**")]
             blocks += [f"**{_markdown(table.title)}**", "\n".join(f"| {' | '.join(row)} |" for row in rows)]
@@ -64,7 +66,7 @@ class Document:
         """Tables for `\\input`, each followed by what must be said with it. They need the booktabs package."""
         remarks = _latex(" ".join([*self.problems, *self.notes]))
         lines = [f"% {' '.join(self.title.split())}", r"% Needs \usepackage{booktabs}."]
-        for table in [*self.tables, *self.verdicts]:
+        for table in [*self.opening, *self.tables, *self.verdicts]:
             rows = [list(map(_latex, table.header)), *_rows(table, _latex, r"\textbf{{{}}}")]
             header, *body = (" & ".join(row) + r" \\" for row in rows)
             lines += [

@@ -43,6 +43,8 @@ class Estimate:
     by_seed: dict[int, float]
     figure: float | None = None
     """A paper's figure for the same thing."""
+    figure_significant: bool | None = None
+    """Whether the paper marks that figure as significant; None, where it tests none."""
     stand_in: bool = False
     """Whether its data, model or sizes are other than those behind that paper's figures."""
     contrasts: dict[str, Contrast] = field(default_factory=dict)

@@ -34,7 +34,7 @@ def summarise(estimates: Sequence[Estimate], runs: Runs) -> pl.DataFrame:
         group = row.group
         lost = [problem.message for problem in runs.problems if problem.cell == group.cell]
         own = [note for run in group.runs.values() for note in run.record.notes]
-        alone = ["One seed: seed variation is not covered."] * (len(row.by_seed) == 1 and bool(row.contrasts))
+        alone = ["One seed: seed variation is not covered."] if len(row.by_seed) == 1 and row.contrasts else []
         lines.append(
             group.cell.model_dump()
             | {"test_set": row.test_set, "metric": row.metric, "paper": row.figure}

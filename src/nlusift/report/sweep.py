@@ -1,7 +1,7 @@
 """The report of a sweep or a run, from its records alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -30,7 +30,11 @@ class Report:
     groups: list[Group]
     estimates: list[Estimate]
     verdicts: list[Verdict]
+    opening: list[Table]
+    """The paper's table in its own layout."""
     averages: list[Table]
+    overlaps: list[Table]
+    examples: list[Table]
     out: Path | None = None
     """Where its files were written."""
 
@@ -54,26 +58,30 @@ class Report:
     def document(self, *, every_metric: bool = False) -> Document:
         shown = self.estimates if every_metric else headline(self.estimates)
         tables = [*score_tables(shown), *pruning_table(self.groups), *mining_table(self.groups), *self.averages]
+        tables += [*self.overlaps, *self.examples]
         legend = [*_legend(shown), *_paired_legend(shown)]
         if any(contrast.difference.detectable for row in shown for contrast in row.contrasts.values()):
             legend.append("MDE: the smallest effect that these seeds could detect.")
-        return self._document(tables, list(verdict_tables(self.verdicts)), legend)
+        return replace(self._document(tables, list(verdict_tables(self.verdicts)), legend), opening=self.opening)
+
+    def parts(self) -> dict[str, list[Table]]:
+        """The short tables that a manual may show or quote from, by name."""
+        shown = brief.papers_metrics(self.estimates)
+        return {
+            "paper": self.opening,
+            "scores": list(brief.scores(shown)),
+            "differences": list(brief.differences(shown)),
+            "averages": self.averages,
+            "overlaps": self.overlaps,
+            "pruning": list(pruning_table(self.groups)),
+            "mining": list(mining_table(self.groups)),
+            "verdicts": list(brief.verdicts(self.verdicts)),
+            "claims": list(brief.claims(self.verdicts)),
+        }
 
     def brief(self, parts: Sequence[str]) -> Document:
-        """The short form, for a manual: any of `scores`, `differences`, `averages`, `pruning`, `mining` and `verdicts`.
-
-        `cost` adds the time that the runs took to the notes.
-        """
-        shown = brief.papers_metrics(self.estimates)
-        tables = {
-            "scores": brief.scores(shown),
-            "differences": brief.differences(shown),
-            "averages": self.averages,
-            "pruning": pruning_table(self.groups),
-            "mining": mining_table(self.groups),
-            "cost": [],
-            "verdicts": brief.verdicts(self.verdicts),
-        }
+        """Some of `parts()`, and their notes. `cost` adds the time that the runs took to those."""
+        shown, tables = brief.papers_metrics(self.estimates), self.parts() | {"cost": []}
         legend = [*_legend(shown), *_paired_legend(shown if {"differences", "averages"} & {*parts} else [])]
         legend += [cost_note(self.groups)] if "cost" in parts else []
         return self._document([table for part in parts for table in tables[part]], [], legend)

@@ -35,8 +35,12 @@ def headline(estimates: Sequence[Estimate]) -> list[Estimate]:
     return [row for row in estimates if (row.group.block, row.metric) in shown]
 
 
+def marked(name: str, stand_in: bool) -> str:
+    return f"{name} (stand-in)" if stand_in else name
+
+
 def block_name(rows: Sequence[Estimate]) -> str:
-    return rows[0].group.block + " (stand-in)" * any(row.stand_in for row in rows)
+    return marked(rows[0].group.block, any(row.stand_in for row in rows))
 
 
 def by_metric(rows: Sequence[Estimate]) -> list[Estimate]:
@@ -53,7 +57,7 @@ def score_tables(estimates: Sequence[Estimate]) -> Iterator[Table]:
 def _score_table(title: str, rows: Sequence[Estimate]) -> Table:
     controls = [arm for arm in CONTROLS if any(arm in row.contrasts for row in rows)]
     has_paper = any(row.figure is not None for row in rows)
-    header = ["", *["paper"] * has_paper, "mean ± sd", "seeds", *(f"vs {arm}" for arm in controls)]
+    header = ["", *(["paper"] if has_paper else []), "mean ± sd", "seeds", *(f"vs {arm}" for arm in controls)]
     lines = []
     for metric, arms in gather(by_metric(rows), lambda row: row.metric).items():
         is_corpus = arms[0].test_set == CORPUS
@@ -62,7 +66,7 @@ def _score_table(title: str, rows: Sequence[Estimate]) -> Table:
             lines.append(Line([metric, *[""] * (len(header) - len(reach) - 1), *reach], heading=True))
         for row in arms:
             ours = mean_text(row)
-            cells = [metric if is_corpus else row.group.label, *[figure_text(row.figure, row)] * has_paper, ours]
+            cells = [metric if is_corpus else row.group.label, *([paper_text(row)] if has_paper else []), ours]
             lines.append(Line([*cells, str(len(row.by_seed)), *(contrast_text(row, arm) for arm in controls)]))
     return Table(title, header, lines)
 
@@ -75,11 +79,12 @@ def verdict_tables(verdicts: Sequence[Verdict]) -> Iterator[Table]:
         blocks = gather(found, lambda pair: pair[0].group.block)
         nested = len(blocks) < len(found)
         for block, members in blocks.items():
-            block += " (stand-in)" * (members[0][0].stand_in and not all_stand_in)
-            lines += [Line([block, "", "", ""], heading=True)] * nested
+            block = marked(block, members[0][0].stand_in and not all_stand_in)
+            if nested:
+                lines.append(Line([block, "", "", ""], heading=True))
             for name, (row, verdict) in zip(distinct_names([row for row, _ in members]), members, strict=True):
                 lines.append(Line([(name or row.metric) if nested else block, *verdict_cells(verdict)]))
-        title = f"Claim{' (judged on a stand-in)' * all_stand_in}: {text}"
+        title = f"Claim{' (judged on a stand-in)' if all_stand_in else ''}: {text}"
         yield Table(title, ["", "paper", "ours (95%)", "verdict"], lines)
     if untested := [Line([verdict.claim.text, verdict.outcome]) for verdict in verdicts if not verdict.row]:
         yield Table("Claims that no run bears on", ["", "verdict"], untested)
@@ -114,6 +119,14 @@ def figure_text(value: float | None, row: Estimate, signed: bool = False) -> str
     return f"{100 * value:+z.2f}" if signed or row.metric in RELATIVE else f"{100 * value:.2f}"
 
 
+def paper_text(row: Estimate) -> str:
+    return starred(figure_text(row.figure, row), bool(row.figure_significant))
+
+
+def starred(text: str, significant: bool) -> str:
+    return f"*{text}" if significant else text
+
+
 def _margin(margin: float) -> str:
     return f" (±{100 * margin:.2f})"
 
@@ -122,11 +135,11 @@ def contrast_text(row: Estimate, arm: str) -> str:
     contrast = row.contrasts.get(arm)
     if contrast is None:
         return ""
-    return "*" * contrast.significant + difference_text(contrast.difference, len(row.by_seed))
+    return starred(difference_text(contrast.difference, len(row.by_seed)), contrast.significant)
 
 
 def difference_text(found: Difference, seeds: int) -> str:
-    return f"{100 * found.mean:+z.2f}{_margin(found.margin)}" + f" [{found.seeds}]" * (found.seeds < seeds)
+    return f"{100 * found.mean:+z.2f}{_margin(found.margin)}" + (f" [{found.seeds}]" if found.seeds < seeds else "")
 
 
 def _detectable(rows: Sequence[Estimate], arm: str) -> str:

@@ -6,6 +6,9 @@ from typing import Protocol
 from nlusift.report.estimates import Estimate
 
 REPRODUCED, CONTRADICTED, UNRESOLVED = "reproduced", "contradicted", "not resolvable"
+SEEN, NOT_SEEN = "seen on a stand-in", "not seen on a stand-in"
+"""Other data or another model can neither reproduce nor contradict a paper."""
+NOT_CLAIMED = "not judged"
 
 
 class Claimed(Protocol):

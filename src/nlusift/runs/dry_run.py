@@ -1,11 +1,12 @@
 """What a sweep would do: its jobs, the stages that are stored already, and the time the others should take."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 from nlusift.runs import pipeline
+from nlusift.runs.config import RunConfig
 from nlusift.runs.inputs import Reader
 from nlusift.runs.jobs import Job
 from nlusift.runs.store import Store
@@ -19,42 +20,63 @@ class JobPlan:
     """Stages shared with an earlier job are left to that job."""
     seconds: float | None
     """None where a stage has no estimate."""
+    at_least: float
+    """The sum over the stages that have one."""
 
 
 @dataclass(frozen=True)
 class DryRun:
     out: Path
     jobs: list[JobPlan]
+    from_published: bool = False
+    """Whether some estimate comes from the published records, and not from this machine."""
 
     def __str__(self) -> str:
         rows = [("job", "cached", "expected", "to compute")]
         for plan in self.jobs:
-            rows.append((plan.job, str(len(plan.cached)), _clock(plan.seconds), ", ".join(plan.to_compute) or "-"))
+            expected = f">{_clock(plan.at_least)}" if plan.seconds is None and plan.at_least else _clock(plan.seconds)
+            rows.append((plan.job, str(len(plan.cached)), expected, ", ".join(plan.to_compute) or "-"))
         width = max(len(row[0]) for row in rows)
         table = "\n".join(f"{job:<{width}}  {cached:>6}  {time:>8}  {stages}" for job, cached, time, stages in rows)
-        known = [plan.seconds for plan in self.jobs if plan.seconds is not None]
-        unknown = len(self.jobs) - len(known)
-        time = _clock(sum(known)) + " one after another" + f", and {unknown} not yet timed" * bool(unknown)
-        if not known:
-            time = "unknown until similar stages have run"
+        known, unknown = sum(plan.at_least for plan in self.jobs), sum(plan.seconds is None for plan in self.jobs)
+        time = f"{_clock(known)} one after another"
+        if unknown:
+            time = (
+                f"over {time}; {unknown} have stages not yet timed"
+                if known
+                else "unknown until similar stages have run"
+            )
+        if self.from_published:
+            time += ", by the published records (most on one core each)"
         waiting = sum(bool(plan.to_compute) for plan in self.jobs)
         total = f"Jobs: {len(self.jobs)}, {waiting} with work to do. Expected time: {time}."
         return f"{table}\n{total}\nNothing was run. Results would go to {self.out}"
 
 
-def dry_run(jobs: Sequence[Job], store: Store, out: Path, untrained: Collection[str] = ()) -> DryRun:
-    """`untrained` names the jobs that need no stage, such as those with a published result."""
+def dry_run(
+    jobs: Sequence[Job],
+    store: Store,
+    out: Path,
+    published: Callable[[RunConfig, str], float | None] = lambda config, stage: None,
+    untrained: Collection[str] = (),
+) -> DryRun:
+    """`published` times a stage that the store has not. `untrained` names jobs that need no stage."""
+    from_published = False
     plans, claimed, reader = [], set(), Reader()
     for job in jobs:
         stages = [] if job.folder in untrained else pipeline.plan(job.config, store, reader)
         new = [stage for stage in stages if not stage.cached and stage.key not in claimed]
         claimed |= {stage.key for stage in new}
-        times = [stage.seconds for stage in new if stage.seconds is not None]
+        estimates = {
+            stage: published(job.config, stage.name) if stage.seconds is None else stage.seconds for stage in new
+        }
+        from_published |= any(found != stage.seconds for stage, found in estimates.items())
+        times = [found for found in estimates.values() if found is not None]
         cached = [stage.name for stage in stages if stage.cached]
         seconds = sum(times) if len(times) == len(new) else None
-        plans.append(JobPlan(job.folder, cached, [stage.name for stage in new], seconds))
+        plans.append(JobPlan(job.folder, cached, [stage.name for stage in new], seconds, sum(times)))
     reader.release()
-    return DryRun(out, plans)
+    return DryRun(out, plans, from_published)
 
 
 def _clock(seconds: float | None) -> str:
