@@ -8,6 +8,7 @@ from nlusift.api._sweep import Searched, paper_figures, run_and_report, search_a
 from nlusift.config.overrides import Axes, as_word, parse_overrides
 from nlusift.config.resources import CHECKOUT, EXPERIMENTS
 from nlusift.errors import UserError
+from nlusift.papers.costs import published_seconds
 from nlusift.papers.published import Published
 from nlusift.papers.tables import Table, table_jobs, table_names
 from nlusift.runs.dry_run import DryRun, dry_run
@@ -92,7 +93,8 @@ def reproduce(*overrides: str) -> "Tables | Report | Searched | DryRun | str":
         if options.resume and published.result(job)
     }
     if options.dry_run:
-        return dry_run(jobs, worker.store, out, restored if table.trains else [job.folder for job in jobs])
+        untrained = restored if table.trains else [job.folder for job in jobs]
+        return dry_run(jobs, worker.store, out, published_seconds, untrained)
     if request.search:
 
         def jobs_of(axes: Axes) -> list[Job]:

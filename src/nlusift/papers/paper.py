@@ -100,6 +100,9 @@ class Paper(Settings):
         fits = (group.settings[key] in allowed for key, allowed in self.settings.items() if key in group.settings)
         return not self.private_data and all(fits)
 
+    def values(self, group: Group) -> dict[str, dict[str, float]]:
+        return self.figures_of(group).values
+
     def figures_of(self, group: Group) -> Figures:
         for figures in self.figures:
             if figures.covers(group) and (figures.budget is None or group.cell.budget in (None, figures.budget)):
@@ -119,5 +122,5 @@ def paper_for(group: Group, table: str | None) -> Paper | None:
     if table in papers():
         return papers()[table]
     return next(
-        (paper for paper in papers().values() if paper.is_exact(group) and paper.figures_of(group).values), None
+        (paper for paper in papers().values() if paper.is_exact(group) and paper.values(group)), None
     )

@@ -28,7 +28,7 @@ def judge(estimates: Sequence[Estimate], paper_of: Mapping[Group, Paper], own: P
 
 def _bears_on(claim: Claim, row: Estimate, paper: Paper) -> bool:
     """Of a claim's metrics, only those that the paper reports for the cell count: ATIS has two intent accuracies."""
-    reported = any(row.metric in metrics for metrics in paper.figures_of(row.group).values.values())
+    reported = any(row.metric in metrics for metrics in paper.values(row.group).values())
     return reported and claim.covers(row.group) and row.test_set in claim.test_sets and row.metric in claim.metrics
 
 
