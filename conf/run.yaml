@@ -6,6 +6,9 @@ defaults:
   - selection: none
   - attribution: default
   - sparsity: none
+  - trainer: default
+  - callbacks: none
+  - logger: none
   - runtime: default
   - tracking: offline
   - launcher: basic
@@ -13,3 +16,4 @@ defaults:
   - experiment: null
 
 seed: 0
+ckpt_path: null  # a Lightning checkpoint that the first fit goes on from

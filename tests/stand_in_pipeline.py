@@ -22,7 +22,7 @@ class StandIn:
         self.failing_seeds = set()
         self.data_hash = "first"
 
-    def __call__(self, config, store, folder, reader, listener):
+    def __call__(self, config, store, folder, reader, listener, logs):
         self.ran.append((config.cell.arm, config.seed))
         if config.seed in self.failing_seeds:
             raise UserError("train.csv, line 3: no intent.")

@@ -262,6 +262,8 @@ def test_a_single_run_gets_its_own_page_too_and_torch_is_never_imported(tmp_path
 
 
 def test_a_record_from_before_a_setting_or_with_an_unused_one_is_averaged_with_later_ones(tmp_path):
-    write_run(tmp_path, "none", 0, first(900), config={"attribution": {"steps": 32}})
-    write_run(tmp_path, "none", 1, first(800), config={"attribution": {"steps": 16}, "split": {"noise": 0.0}})
+    write_run(tmp_path, "none", 0, first(900), config={"attribution": {"steps": 32}, "split": {"name": "all"}})
+    write_run(
+        tmp_path, "none", 1, first(800), config={"attribution": {"steps": 16}, "split": {"name": "all", "noise": 0.0}}
+    )
     assert [(line["mean"], line["seeds"]) for line in lines(tmp_path)] == [(0.85, 2)]

@@ -222,6 +222,8 @@ def test_the_saved_view_filters_and_groups_by_keys_that_the_runs_have(stand_in, 
     (job,) = (run for run in offline_runs(workspace / "out") if run.group != "summary")
     view = comparison_view(TrackingSettings(name="online", entity="team", view=True), Board(workspace / "out"))
     (sent,) = view._to_model().spec.section.run_sets
-    print(sent.filters, sent.grouping)
+    filters = {item["key"]["name"]: item["value"] for item in sent.filters["filters"]}
+    assert filters == {"sweep_id": job.config["sweep_id"], "jobType": "job"}
+    assert [key.name for key in sent.grouping] == ["cell.value"]
     assert job.config["cell"] == job.group
     assert connections == []

@@ -43,6 +43,9 @@ def run(*overrides: str) -> "Run | Report | Searched | DryRun | str":
                  or a control: frequency, no_penalty, unknown_vector, word_dropout
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'
     GROUP.KEY=   any setting of a group, such as model.epochs=3 or runtime.threads=1
+    trainer=     Lightning's Trainer: default, cpu, gpu, ddp; trainer.accumulate_grad_batches=2 and the like
+    callbacks=   none (default), early_stopping, model_checkpoint, or '[A,B]'; logger= none (default), csv, tensorboard
+    ckpt_path=   a Lightning checkpoint that the first fit goes on from
     tracking=    W&B: offline (default), online, none
     launcher=    basic (default), joblib (launcher.n_jobs=), slurm (launcher.partition=)
     out=         the run's folder; with -m, it holds a folder per job (default: under outputs/)
@@ -84,7 +87,9 @@ def run(*overrides: str) -> "Run | Report | Searched | DryRun | str":
     worker = Worker(Store(options.store), board, write_job_page)
     check_folders(jobs, worker)
     if options.dry_run:
-        return dry_run(jobs, worker.store, out)
+        from nlusift.papers.costs import published_seconds
+
+        return dry_run(jobs, worker.store, out, published_seconds)
     if request.search:
         return search_and_report(request.search, Sweep(jobs=[]), jobs_of, worker, launcher)
     if request.multirun:

@@ -1,6 +1,7 @@
 """Hydra composes `conf/run.yaml`; each group's `_target_` then checks its own values."""
 
 import contextlib
+import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -23,6 +24,8 @@ from nlusift.settings import Settings, flatten, suggest
 S = TypeVar("S", bound=Settings)
 
 PRIMARY = "run"
+_FREE_FORM = ("callbacks", "logger")
+_PLAIN_KEYS = ("seed", "ckpt_path")
 
 _SHIPPED: dict[tuple[str, str], Any] = {}
 """What each shipped group composed to, by the overrides that bear on it. Composing takes a tenth of a second."""
@@ -39,10 +42,13 @@ class Composer:
         self.config_dir, self.name = config_dir, config_name or PRIMARY
         self.loader = config_loader(self.folders)
         self.groups = sorted(set(self.loader.list_groups("")) - {"hydra", "__pycache__"})
+        self._options: dict[str, list[str]] = {}
         self._loaded: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def options(self, group: str) -> list[str]:
-        return self.loader.get_group_options(group)
+        if group not in self._options:
+            self._options[group] = self.loader.get_group_options(group)
+        return self._options[group]
 
     def is_group(self, key: str) -> bool:
         return (name := key.lstrip("~").partition("@")[0]) in self.groups or "/" in name
@@ -53,7 +59,7 @@ class Composer:
         if self.folders or self.name != PRIMARY or "experiment" in chosen:
             return {key: node for key, node in self._load(chosen).items() if key != "hydra"}
         # Of the shipped configs, only a dataset reaches into another group: it may choose the model.
-        bearing = {group: [group, f"~{group}"] for group in (*self.groups, "seed") if group != "experiment"}
+        bearing = {group: [group, f"~{group}"] for group in (*self.groups, *_PLAIN_KEYS) if group != "experiment"}
         bearing["model"] += [] if "model" in chosen else ["dataset"]
         keys = {group: (group, str([chosen.get(key, "") for key in names])) for group, names in bearing.items()}
         if not all(key in _SHIPPED for key in keys.values()) or any("/" in key or "@" in key for key in chosen):
@@ -63,17 +69,15 @@ class Composer:
 
     def compose(self, values: Mapping[str, Any], *, resolve: bool = True) -> dict[str, Any]:
         """The config as plain data."""
+        chosen = self.choose(values)
+        config = copy.deepcopy(chosen)
+        for key, value in values.items():
+            if not (self.is_group(key) or key.startswith("hydra.")):
+                _put(config, key, value if _has_type(chosen, key) else typed(value))
+        if not (resolve and "${" in str(config)):  # OmegaConf takes longer than all the rest of planning a job.
+            return config
         with _plain_errors():
-            chosen = self.choose(values)
-            config = OmegaConf.create(chosen)
-            for key, value in values.items():
-                if self.is_group(key) or key.startswith("hydra."):
-                    continue
-                if key.startswith("~"):
-                    _delete(config, key[1:])
-                else:
-                    OmegaConf.update(config, key, value if _has_type(chosen, key) else typed(value))
-            return _plain(config, resolve=resolve)
+            return _plain(OmegaConf.create(config), resolve=True)
 
     def resolved(
         self, wanted: Mapping[str, Any], values: Mapping[str, Any], hydra: Mapping[str, Any]
@@ -163,7 +167,7 @@ def _has_type(chosen: Mapping[str, Any], key: str) -> bool:
     if not path:
         return True
     name = node.get("_target_") if isinstance(node := chosen.get(group), Mapping) else None
-    kinds: list[Any] = [plugins.configured_class(name, object)] if name else []
+    kinds: list[Any] = [plugins.configured_class(name, object)] if name and group not in _FREE_FORM else []
     for part in path:
         owners = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Settings)]
         fields = [kind.model_fields[part].annotation for kind in owners if part in kind.model_fields]
@@ -171,12 +175,22 @@ def _has_type(chosen: Mapping[str, Any], key: str) -> bool:
     return bool(kinds) and Any not in kinds
 
 
-def _delete(config: DictConfig, key: str) -> None:
-    parent, _, name = key.rpartition(".")
-    node = OmegaConf.select(config, parent) if parent else config
-    if not isinstance(node, DictConfig) or name not in list(node):
-        raise UserError(f"There is no setting {key} to delete.")
-    del node[name]
+def _put(config: dict[str, Any], key: str, value: Any) -> None:
+    """Set a dotted key, or delete one that begins with `~`. A mapping is merged into the one that is there."""
+    *path, name = key.lstrip("~").split(".")
+    for part in path:
+        if config.get(part) is None:
+            config[part] = {}
+        if not isinstance(config := config[part], dict):
+            raise UserError(f"There is no setting {key}: {part} takes one value.")
+    if key.startswith("~"):
+        if config.pop(name, MISSING) is MISSING:
+            raise UserError(f"There is no setting {key[1:]} to delete.")
+    elif isinstance(value, dict) and isinstance(config.get(name), dict):
+        for inner, item in value.items():
+            _put(config[name], inner, item)
+    else:
+        config[name] = copy.deepcopy(value)
 
 
 def _check_names(folder: Path) -> None:

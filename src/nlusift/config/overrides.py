@@ -27,7 +27,7 @@ _FUNCTION = re.compile(r"(range|choice|glob|interval|tag|sort|shuffle|int|float)
 _ELEMENT = re.compile(r"""\s*('[^']*'|"[^"]*"|(?:\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|\\,|[^,])*)\s*(?:,|$)""")
 _SCALAR = re.compile(r"true|false|[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _ALIASES = {"hydra/launcher": "launcher", "hydra.run.dir": "out", "hydra.sweep.dir": "out"}
-_SHARED = ("out", "store", "config_dir", "launcher", "runtime", "tracking", "hydra")
+_SHARED = ("out", "store", "config_dir", "launcher", "runtime", "tracking", "hydra", "ckpt_path")
 """One value serves a whole sweep, so a comma in it is just a comma."""
 
 _FLAGS = {

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from omegaconf import OmegaConf
-from pydantic import Field, SerializeAsAny, model_validator
+from pydantic import Field, FilePath, SerializeAsAny, model_validator
 
+from nlusift.atomic import file_hash
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.config.compose import PRIMARY
 from nlusift.config.overrides import as_word
@@ -19,9 +20,10 @@ from nlusift.data.corpus import DatasetSettings
 from nlusift.data.formats import expand
 from nlusift.data.splits import SplitSettings
 from nlusift.errors import UserError
-from nlusift.models.settings import ModelSettings, RuntimeSettings
+from nlusift.models.settings import ModelSettings, NetworkSettings, RuntimeSettings
 from nlusift.plugins import code_of
 from nlusift.runs.identity import Experiment, digest
+from nlusift.runs.lightning import Components, TrainerSettings, outside_code
 from nlusift.runs.record import HYDRA_FOLDER, Cell, Record
 from nlusift.runs.tracking.settings import TrackingSettings
 from nlusift.selection.settings import SelectionSettings
@@ -62,6 +64,10 @@ class RunConfig(Settings):
     selection: SerializeAsAny[SelectionSettings]
     attribution: SerializeAsAny[AttributionSettings]
     sparsity: SerializeAsAny[SparsitySettings]
+    trainer: TrainerSettings = TrainerSettings()
+    callbacks: Components = {}
+    logger: Components = {}
+    ckpt_path: FilePath | None = None
     runtime: SerializeAsAny[RuntimeSettings]
     tracking: TrackingSettings
     seed: Annotated[int, Field(ge=0, lt=2**31)]
@@ -75,6 +81,10 @@ class RunConfig(Settings):
                 f"selection={self.selection.name} needs a pool to pick from, and split=all leaves none; "
                 "use split=base, or give dataset=files a dataset.pool=."
             )
+        if self.lightning and not isinstance(self.model, NetworkSettings):
+            raise UserError(
+                f"model={self.model.name} is not trained by Lightning, so it takes no {min(self.lightning)}."
+            )
         if self.has_budget and self.budget is None:
             raise UserError(f"selection={self.selection.name} needs selection.n=, the number of rows to pick.")
         return self
@@ -85,7 +95,8 @@ class RunConfig(Settings):
 
     @property
     def fits_need_validation(self) -> bool:
-        return getattr(self.model, "needs_validation", True) or self.sparsity.needs_validation or self.split.keep_valid
+        monitored = any(str(node.get("monitor")).startswith("valid") for node in self.callbacks.values())
+        return self.model.needs_validation or self.sparsity.needs_validation or self.split.keep_valid or monitored
 
     @property
     def needs_validation(self) -> bool:
@@ -110,7 +121,18 @@ class RunConfig(Settings):
     def code(self) -> dict[str, dict[str, Any]]:
         """The class behind each group that the run uses."""
         groups = (group for group in METHOD_GROUPS if group != "attribution" or self.selection.needs_scores)
-        return {group: code_of(type(getattr(self, group))) for group in groups}
+        code: dict[str, dict[str, Any]] = {group: code_of(type(getattr(self, group))) for group in groups}
+        if callbacks := outside_code(self.callbacks):
+            code["callbacks"] = callbacks
+        if self.ckpt_path:
+            code["ckpt_path"] = {"_source_": file_hash(self.ckpt_path)}
+        return code
+
+    @property
+    def lightning(self) -> dict[str, Any]:
+        """What the user asks of Lightning that bears on a fit's result."""
+        known = {**self.experiment.settings, **self.experiment.facts}
+        return {key: value for key, value in known.items() if key.startswith(("trainer.", "callbacks.", "ckpt_path"))}
 
     @cached_property
     def experiment(self) -> Experiment:

@@ -12,6 +12,7 @@ from nlusift.runs import pipeline
 from nlusift.runs.folder import JobFolder
 from nlusift.runs.inputs import Reader, corpus_hash
 from nlusift.runs.jobs import Job
+from nlusift.runs.lightning import LOGS_FOLDER
 from nlusift.runs.provenance import made_by
 from nlusift.runs.record import REPORT_FILES, Record
 from nlusift.runs.store import Store, disk_is_full
@@ -72,7 +73,8 @@ class Worker:
     def _measure(self, job: Job, draft: Path, tracker: Tracker) -> Record:
         start = time.perf_counter()
         tracker.data = self.reader.inputs(job.config).hashes["corpus"]
-        outcome = pipeline.execute(job.config, self.store, draft, self.reader, tracker.log_values)
+        logs = self.folder(job).path / LOGS_FOLDER
+        outcome = pipeline.execute(job.config, self.store, draft, self.reader, tracker.log_values, logs)
         return _record(
             job,
             status="finished",

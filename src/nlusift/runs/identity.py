@@ -9,10 +9,17 @@ from typing import Any, Self
 
 from nlusift.settings import flatten
 
-NEUTRAL = ("seed", "runtime", "tracking", "launcher", "logger")
+_WATCHING = ("log_every_n_steps", "enable_progress_bar", "enable_model_summary", "detect_anomaly", "profiler")
+NEUTRAL = (
+    *("seed", "runtime", "tracking", "launcher", "logger"),
+    *(f"trainer.{name}" for name in ("name", "accelerator", "num_sanity_val_steps", *_WATCHING)),
+)
 """The groups and keys that say where a job runs and who is told. All others bear on its result."""
 
 _NOT_NEUTRAL = ("runtime.precision",)
+
+_LIGHTNING = ("trainer.", "callbacks.", "ckpt_path")
+"""Here None means that nothing is passed on, which is what a record without these keys did."""
 
 DATA = "data"
 
@@ -34,7 +41,10 @@ class Experiment:
             unused.append("attribution")
 
         def bearing(values: Mapping[str, Any]) -> dict[str, Any]:
-            return {key: value for key, value in flatten(values).items() if bears_on_result(key, unused)}
+            given = (
+                item for item in flatten(values).items() if item[1] is not None or not item[0].startswith(_LIGHTNING)
+            )
+            return {key: value for key, value in given if bears_on_result(key, unused)}
 
         facts = bearing(code) | {DATA: data and data[:8]}
         known = {key: value for key, value in facts.items() if value is not None}

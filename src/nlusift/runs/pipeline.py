@@ -14,6 +14,7 @@ from nlusift.errors import UserError
 from nlusift.runs.config import RunConfig
 from nlusift.runs.curves import Curves, Listener
 from nlusift.runs.inputs import Inputs, Reader
+from nlusift.runs.lightning import CHECKPOINTS_FOLDER, replay
 from nlusift.runs.provenance import made_by
 from nlusift.runs.stages.attribute import Attribute
 from nlusift.runs.stages.base import Context, Plan, Stage, Summary
@@ -51,8 +52,8 @@ class PlannedStage:
     """What a stage with the same settings took, on any seed."""
 
 
-def execute(config: RunConfig, store: Store, folder: Path, reader: Reader, listener: Listener) -> Outcome:
-    """Run the stages that the store lacks, and gather all their files in `folder`."""
+def execute(config: RunConfig, store: Store, folder: Path, reader: Reader, listener: Listener, logs: Path) -> Outcome:
+    """Run the stages that the store lacks, and gather all their files in `folder`. Loggers write in `logs`."""
     inputs = reader.inputs(config)
     keys = stage_keys(config, inputs)
     total = Summary(details={"rows": inputs.sizes}, notes=inputs.notes)
@@ -65,7 +66,8 @@ def execute(config: RunConfig, store: Store, folder: Path, reader: Reader, liste
 
         def compute(out: Path, scratch: Path, stage: Stage = stage) -> None:
             log.info("%s, %s, seed %d: %s", config.dataset.name, config.model.label, config.seed, stage.name)
-            summary = stage.compute(Context(config, inputs.data, store, keys, done, out, scratch, curves.live))
+            context = Context(config, inputs.data, store, keys, done, out, scratch, curves.live, stage.name, logs)
+            summary = stage.compute(context)
             summary = summary.model_copy(update={"curves": curves.to_store(summary.curves), **made_by(config.runtime)})
             (out / SUMMARY_FILE).write_text(summary.model_dump_json(), encoding="utf-8")
 
@@ -76,9 +78,14 @@ def execute(config: RunConfig, store: Store, folder: Path, reader: Reader, liste
         else:
             (timing := _timing_file(config, inputs, store, stage.name)).parent.mkdir(exist_ok=True)
             timing.write_text(str(stored.seconds))
-        files |= {path.name: path for path in stored.path.iterdir()}
+        files |= {path.name: path for path in stored.path.iterdir() if path.name != CHECKPOINTS_FOLDER}
+        files |= {f"{CHECKPOINTS_FOLDER}/{path.name}": path for path in stored.path.glob(f"{CHECKPOINTS_FOLDER}/*")}
         summary = Summary.model_validate_json(files.pop(SUMMARY_FILE).read_bytes())
         curves.replay(summary.curves)
+        for fit, curve in summary.curves.items():
+            whole_model = fit.removeprefix(f"{Refit.name}-") in (Fit.name, Retrain.name)
+            if stored.cached or not whole_model:
+                replay(config.logger, logs, stage.name if whole_model else fit, curve)
         if stage.name == Evaluate.name:
             curves.settle(total.curves)
         total = total.then(summary)

@@ -13,7 +13,7 @@ from nlusift.errors import UserError
 from nlusift.plugins import class_name, configured_class
 from nlusift.settings import Settings
 
-_GROUPS = ("dataset", "model", "split", "selection", "attribution", "sparsity", "runtime", "trainer")
+_GROUPS = ("dataset", "model", "split", "selection", "attribution", "sparsity", "runtime")
 
 
 def upgrade(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What a stage is, what it is given, and what it adds to the record."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from nlusift.data.splits import Split
 from nlusift.data.utterance import Utterance
 from nlusift.runs.config import RunConfig
 from nlusift.runs.inputs import Inputs
+from nlusift.runs.lightning import CHECKPOINTS_FOLDER, make_callbacks, make_loggers
 from nlusift.runs.record import PICKS_FILE
 from nlusift.runs.store import Store
 
@@ -73,6 +75,23 @@ class Context:
     """Outlives an interruption, and goes when the stage is finished."""
     on_log: Callable[[str, Mapping[str, float]], None]
     """Takes a fit's name and the values of one step or epoch, as they come."""
+    stage: str
+    logs: Path
+    """Where Lightning's loggers write. It is the run's and not the store's, since they change no result."""
+
+    def fit_setup(self, name: str) -> dict[str, Any]:
+        """The fields of `training.setup.Setup` for the stage's fit of a whole model."""
+        config = self.config
+        return {
+            "name": name,
+            "runtime": config.runtime,
+            "scratch": self.scratch,
+            "on_log": functools.partial(self.on_log, name),
+            "trainer": config.trainer.arguments,
+            "callbacks": make_callbacks(config.callbacks, self.out / CHECKPOINTS_FOLDER / self.stage),
+            "loggers": make_loggers(config.logger, self.logs, self.stage),
+            "ckpt_path": config.ckpt_path if not self.done and self.stage == name else None,
+        }
 
     def model(self) -> "Model":
         """The latest model of the run so far."""

@@ -1,6 +1,5 @@
 """Training a model from the start: on the base set, and again with the picks."""
 
-import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ class Fit(Stage):
             "model": config.model,
             "weights": config.model.identity(plan.inputs.data.base),
             "precision": config.runtime.precision,
+            "lightning": config.lightning,
             "seed": config.seed,
         }
 
@@ -54,8 +54,7 @@ def _fit(context: Context, name: str, train: Sequence[Utterance]) -> Summary:
     config = context.config
     # The base set settles what is left to the rows, such as the encoder, for every fit of the run.
     settings = config.model.settled(context.data.base)
-    how = {"runtime": config.runtime, "scratch": context.scratch, "on_log": functools.partial(context.on_log, name)}
-    model, curve = train_model(settings, train, context.unlearnt_valid(), config.seed, name=name, **how)
+    model, curve = train_model(settings, train, context.unlearnt_valid(), config.seed, **context.fit_setup(name))
     checkpoint.save(model, settings, context.out / MODEL_FOLDER)
     if isinstance(settings, RecurrentSettings):
         _write_vocabulary(model, train, context.out / VOCABULARY_FILE)

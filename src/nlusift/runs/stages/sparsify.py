@@ -1,5 +1,6 @@
 """Pruning the model's vocabulary, or hardening the model. Each fit on the way is stored as a stage of its own."""
 
+import functools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,6 +73,9 @@ class _StoredFits:
         from nlusift.training.fit import fit
 
         context, config = self.context, self.context.config
+        label = f"{len(self.curves) + 1}-{name}"
+        # A method sets the length and the batches of its own fits.
+        trainer = config.trainer.model_dump(include={"accelerator", "precision"}, exclude_none=True)
 
         def compute(out: Path, scratch: Path) -> None:
             network, curve = fit(
@@ -84,6 +88,8 @@ class _StoredFits:
                 runtime=config.runtime,
                 scratch=scratch,
                 name=name,
+                trainer=trainer,
+                on_log=functools.partial(context.on_log, label),
             )
             checkpoint.save(network, config.model, out / MODEL_FOLDER)
             (out / _CURVE_FILE).write_text(json.dumps(curve), encoding="utf-8")
@@ -93,5 +99,5 @@ class _StoredFits:
         if code := source_hash(type(config.sparsity)):  # It decides what `build` and `recipe` do.
             inputs["code"] = code
         stored = context.store.stage(context.store.key(name, Sparsify.version, inputs), compute)
-        self.curves[f"{len(self.curves) + 1}-{name}"] = json.loads((stored.path / _CURVE_FILE).read_bytes())
+        self.curves[label] = json.loads((stored.path / _CURVE_FILE).read_bytes())
         return cast("Recurrent", checkpoint.load(stored.path, config.runtime))

@@ -1,0 +1,2 @@
+# nlusift run callbacks=none
+{}

@@ -1,0 +1,2 @@
+# nlusift run logger=none
+{}
