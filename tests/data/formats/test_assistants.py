@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_exports import CLU, FILES, FOLDERS, WATSON, export
 
-from nlusift.data.formats import format_of, left_behind, read_utterances
+from nlusift.data.formats import format_of, left_behind, read_synonyms, read_utterances
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.errors import UserError
 
@@ -186,3 +186,16 @@ def test_rows_that_are_added_and_removed_read_back_so(tmp_path_factory, name, da
         for rows in (kept + added, read_utterances(out))
     )
     assert back == expected
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_exports_synonyms_are_read_with_their_values(tmp_path, name):
+    path = export(tmp_path, name)
+    assert read_synonyms([path]) == read_synonyms([zipped(path)]) == {"swing": "jazz"}
+
+
+def test_a_synonym_of_two_values_has_neither(save):
+    blocks = "".join(
+        f"- synonym: {v}\n  examples: |\n    - {t}\n    - it\n" for t, v in (("NYC", "New York"), ("LA", "L"))
+    )
+    assert read_synonyms([save("a.yml", f"nlu:\n{blocks}")]) == {"nyc": "New York", "la": "L"}

@@ -4,7 +4,14 @@ from nlusift.data.formats.base import Format, skipping_bad_rows
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.delimited import read_csv, write_csv
 from nlusift.data.formats.files import Files, expand
-from nlusift.data.formats.reading import read_located, read_utterances, scan_table, scan_utterances, take_utterances
+from nlusift.data.formats.reading import (
+    read_located,
+    read_synonyms,
+    read_utterances,
+    scan_table,
+    scan_utterances,
+    take_utterances,
+)
 from nlusift.data.formats.registry import format_of
 from nlusift.data.formats.writing import check_writable, left_behind, write_utterances
 
@@ -18,6 +25,7 @@ __all__ = [
     "left_behind",
     "read_csv",
     "read_located",
+    "read_synonyms",
     "read_utterances",
     "scan_table",
     "scan_utterances",

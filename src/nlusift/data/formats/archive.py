@@ -93,6 +93,10 @@ class Archive(Format):
         with self._parts(path) as (parts, _):
             return any(kind.may_lack_labels(part, columns) for part, kind in parts.items())
 
+    def synonyms(self, path: Path) -> list[tuple[str, str]]:
+        with self._parts(path) as (parts, _):
+            return [pair for part, kind in parts.items() for pair in kind.synonyms(part)]
+
     def unread(self, path: Path) -> list[str]:
         with self._parts(path) as (parts, _):
             return [each for part, kind in parts.items() for each in kind.unread(part)]

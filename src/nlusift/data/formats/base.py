@@ -56,6 +56,10 @@ class Format(ABC):
         """What a file holds besides utterances."""
         return []
 
+    def synonyms(self, path: Path) -> Iterable[tuple[str, str]]:
+        """Each text that the file's lists of synonyms give a value, with that value."""
+        return ()
+
     def may_lack_labels(self, path: Path, columns: Columns) -> bool:
         """Whether a row without an intent is normal here, as in a labelling tool's export, and not a mistake."""
         return False

@@ -58,6 +58,9 @@ class _Agent(AmendableExport):
                 listed = items(content) or items(content, "trainingPhrases") or items(content, "userSays")
                 yield from (Example(listed, position, parse, language) for position in range(len(listed)))
 
+    def entity_folders(self, path: Path) -> list[Path]:
+        return [path / self.other_folders[0]]
+
     def unread(self, path: Path) -> list[str]:
         sizes = {
             name: sum("_entries_" not in each.name for each in children(path / name)) for name in self.other_folders

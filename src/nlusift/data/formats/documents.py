@@ -1,12 +1,12 @@
 """Whole JSON files: a list of records, Snips (the library's layout and the benchmark's), or Rasa's older layout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from nlusift.data.formats.base import Format, Located, reject
 from nlusift.data.formats.columns import USUAL, Columns, candidates
-from nlusift.data.formats.exports import get, items, load_json
+from nlusift.data.formats.exports import get, items, load_json, synonyms_in
 from nlusift.data.formats.phrases import from_chunks
 from nlusift.data.formats.records import (
     TOKEN_COLUMNS,
@@ -58,6 +58,10 @@ class JsonDocument(Format):
                     yield number, utterance_of(record, found)
             except ValueError as error:
                 reject(path, number, error, self.unit)
+
+    def synonyms(self, path: Path) -> Iterable[tuple[str, str]]:
+        content = load_json(path)
+        return synonyms_in([get(content, f"{_RASA}.entity_synonyms"), get(content, "entities")])
 
     def unread(self, path: Path) -> list[str]:
         content = load_json(path)

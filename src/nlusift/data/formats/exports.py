@@ -7,7 +7,7 @@ import json
 import shutil
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,6 +53,14 @@ class Export(Format):
 
     def default_language(self, path: Path, documents: Documents) -> str | None:
         return None
+
+    def synonyms(self, path: Path) -> Iterable[tuple[str, str]]:
+        files = (file for folder in self.entity_folders(path) for file in _json_files(folder))
+        return [pair for file in ([path] if path.is_file() else files) for pair in synonyms_in(load_json(file))]
+
+    def entity_folders(self, path: Path) -> list[Path]:
+        """Where an export that is a folder lists its entities' values."""
+        return []
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
         examples, others = self._chosen(path, Documents(), columns)
@@ -165,8 +173,24 @@ def counted(value: Any, sections: Sequence[str]) -> list[str]:
     return [f'the section "{name}" ({len(part):,})' for name, part in found.items() if isinstance(part, list) and part]
 
 
+def synonyms_in(value: Any) -> Iterator[tuple[str, str]]:
+    """The synonyms of the entities' values at any depth of a document, each with its value."""
+    names = (get(value, key) for key in ("value", "sampleValue.value", "listKey", "canonicalForm"))
+    if (name := next((each for each in names if isinstance(each, str)), None)) is None:
+        for inner in value.values() if isinstance(value, dict) else items(value):
+            yield from synonyms_in(inner) if isinstance(inner, list | dict) else ()
+        return
+    for entry in items(value, "synonyms") or items(value, "list"):
+        texts = items(entry, "values") or [get(entry, "value") or entry]
+        yield from ((text, name) for text in texts if isinstance(text, str))
+
+
 def children(folder: Path) -> list[Path]:
     return sorted(child for child in folder.iterdir() if not child.name.startswith(".")) if folder.is_dir() else []
+
+
+def _json_files(path: Path) -> list[Path]:
+    return [path] if path.is_file() and suffix(path) == ".json" else [f for c in children(path) for f in _json_files(c)]
 
 
 @functools.lru_cache(maxsize=1)

@@ -81,7 +81,7 @@ def rebuilt(text: str, parts: Sequence[Part], members: Sequence[str], style: Sty
 def with_values(text: str, values: Mapping[str, Any], style: Style) -> str:
     """An object with new values for some keys, and its other text as it is."""
     parts = parts_of(text)
-    written = {part.key: style.like(values[part.key], text, part) for part in parts if part.key in values}
+    written = {part.key: style.like(values[part.key], text, part) for part in parts if part.key and part.key in values}
     new = [style.dumps(key) + style.colon + style.dumps(value) for key, value in values.items() if key not in written]
     members = [text[p.key_start : p.start] + written.get(p.key, text[p.start : p.end]) for p in parts]
     return rebuilt(text, parts, members + new, style)

@@ -29,6 +29,9 @@ class LexV2(AmendableExport):
                 samples = items(intent, "sampleUtterances")
                 yield from (Example(samples, position, parse, locale.name) for position in range(len(samples)))
 
+    def entity_folders(self, path: Path) -> list[Path]:
+        return [locale / "SlotTypes" for locale in _locales(path)]
+
     def unread(self, path: Path) -> list[str]:
         types = sum(len(children(locale / "SlotTypes")) for locale in _locales(path))
         return [*([f"SlotTypes/ ({types:,})"] if types else []), "the intents' prompts and settings"]

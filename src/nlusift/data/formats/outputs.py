@@ -30,8 +30,8 @@ class OwnOutputs:
     def __init__(self) -> None:
         self._outputs: dict[Path, set[Path]] = {}
 
-    def __contains__(self, path: Path) -> bool:
-        path = path.resolve()
+    def __contains__(self, path: object) -> bool:
+        path = Path(str(path)).resolve()
         return any(part in self._within(part.parent) or _is_whole(part) for part in (path, *path.parents[:-1]))
 
     def _within(self, folder: Path) -> set[Path]:

@@ -61,7 +61,8 @@ def from_template(
     """An utterance with a value in each placeholder: one of the slot's own, the same each time, or else its name."""
     if not isinstance(template, str):
         raise ValueError(f"under {fields.get('intent')}, an example should be text, not {str(template)[:60]}.")
-    chunks, done = [], 0
+    chunks: list[dict[str, str]] = []
+    done = 0
     for match in pattern.finditer(template):
         values = values_of(match["slot"]) or built_in_values(match.groupdict().get("type")) or [_words(match["slot"])]
         value = match["value"] or values[(zlib.crc32(template.encode()) + len(chunks) // 2) % len(values)]

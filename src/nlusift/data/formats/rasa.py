@@ -49,6 +49,13 @@ class Rasa(Format):
                 except ValueError as error:
                     reject(path, line, error)
 
+    def synonyms(self, path: Path) -> Iterator[tuple[str, str]]:
+        for block in _blocks(read_tree(path), path) if "synonym" in document(path) else ():
+            if (value := block.get("synonym")) and (examples := block.get("examples")):
+                lines = examples.value.split("\n") if isinstance(examples.value, str) else examples.typed()
+                texts = (str(line).strip().removeprefix("-").strip() for line in lines)
+                yield from ((text, str(value.value)) for text in texts if text and not text.startswith("#"))
+
     def unread(self, path: Path) -> list[str]:
         root = read_tree(path)
         counts = collections.Counter(

@@ -27,7 +27,7 @@ class RasaMarkdown(Format):
     def holds_utterances(self, path: Path) -> bool:
         """Stories and a project's README are Markdown too, and the latter may quote training data."""
         text = document(path)
-        return "```" not in text and any(kind == "intent" for _, kind, _, _ in _lines(text))
+        return "```" not in text and any(kind in ("intent", "synonym") for _, kind, _, _ in _lines(text))
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
         found = list(_lines(document(path)))
@@ -42,6 +42,9 @@ class RasaMarkdown(Format):
                     yield number, utterance_of({"text": text, "intent": intent, "slots": slots or None}, OUR_COLUMNS)
             except ValueError as error:
                 reject(path, number, error)
+
+    def synonyms(self, path: Path) -> list[tuple[str, str]]:
+        return [(text, value) for _, kind, value, text in _lines(document(path)) if kind == "synonym" and text]
 
     def unread(self, path: Path) -> list[str]:
         kinds = collections.Counter(kind for _, kind, _, example in _lines(document(path)) if not example)

@@ -45,7 +45,7 @@ class RasaTracker(Format):
             if event.get("event") != "user" or not isinstance(text, str) or _PAYLOAD.fullmatch(text.strip()):
                 continue
             parsed = parsed if isinstance(parsed, dict) else {}
-            record = {name: event[name] for name in ("text", "sender_id", "timestamp") if name in event}
+            record: dict[str, Any] = {name: event[name] for name in ("text", "sender_id", "timestamp") if name in event}
             if isinstance(intent := parsed.get("intent"), dict):
                 record |= {"intent": {"confidence": None} | intent, "slots": parsed.get("entities")}
                 record |= {"intent_ranking": parsed["intent_ranking"]} if parsed.get("intent_ranking") else {}

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -54,6 +55,15 @@ def read_located(paths: Iterable[Path], columns: Columns = USUAL) -> dict[Path, 
         path: [(number, settled(row, marks_slots=sources[path] in marking)) for number, row in located]
         for path, located in by_file.items()
     }
+
+
+def read_synonyms(paths: Iterable[Path]) -> dict[str, str]:
+    """The value that the files' lists of synonyms give each folded text, where they give just one."""
+    values = defaultdict(set)
+    for path in paths:
+        for text, value in format_of(path).synonyms(path):
+            values[fold(text.strip())].add(value)
+    return {text: value for text, (value, *others) in sorted(values.items()) if not others and text != value}
 
 
 def scan_utterances(path: Path, columns: Columns = USUAL) -> Iterator[pl.DataFrame]:

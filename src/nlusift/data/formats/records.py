@@ -119,7 +119,9 @@ def _text_and_tokens(record: dict[str, Any], found: Found) -> tuple[str, list[st
         return without_marks(text), None
     if not isinstance(tokens, list) or found.slots not in record:
         return text, None
-    words = [token.get("surface", token.get("text")) if isinstance(token, dict) else token for token in tokens]
+    words: list[Any] = [
+        token.get("surface", token.get("text")) if isinstance(token, dict) else token for token in tokens
+    ]
     fit = all(isinstance(word, str) for word in words) and _bare("".join(words)) == _bare(text)
     return text, words if fit else None
 

@@ -51,7 +51,9 @@ class Workbook(Table):
             if len(body) * len(used) > MAX_CELLS:
                 raise too_many_cells(path)
             named = dict(zip(header.places, header.names, strict=True))
-            grid = pl.DataFrame({str(at): pl.Series([row.get(at) for row in body.values()], dtype=str) for at in used})
+            grid = pl.DataFrame(
+                {str(at): pl.Series([row.get(at) for row in body.values()], dtype=pl.String) for at in used}
+            )
             grid = grid.with_columns(pl.Series(NUMBER, list(body), pl.Int64))
             table = table_of(grid, [named.get(at, "") for at in used], path, header.row, self.unit)
             yield from table.iter_slices(BATCH_ROWS)
