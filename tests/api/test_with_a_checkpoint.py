@@ -52,8 +52,10 @@ def test_no_output_replaces_a_file_of_the_model():
         api.select(**MODEL, pool="rows.jsonl", selection="margin", n=1, out="run/model/config.json")
 
 
-def test_a_pick_with_only_a_domain_keeps_it_and_gets_an_intent():
+def test_a_pick_with_only_a_domain_keeps_it_and_its_guess_is_no_label():
     write_utterances([replace(ROWS[0], intent=None)], Path("pool.jsonl"))
-    (pick,) = api.select(**MODEL, pool="pool.jsonl", selection="margin", n=1, out="picks.yml").picks
-    assert pick.intent in tiny.KEYWORDS
-    assert (pick.domain, pick.extra["pick_labels"]) == (ROWS[0].domain, "model-labelled")
+    (pick,) = api.select(**MODEL, pool="pool.jsonl", selection="margin", n=1, out="picks.csv").picks
+    assert (pick.domain, pick.intent) == (ROWS[0].domain, None)
+    assert pick.extra["pick_predicted"] in tiny.KEYWORDS
+    with pytest.raises(UserError, match="have no intent yet"):
+        api.select(**MODEL, pool="pool.jsonl", selection="margin", n=1, out="picks.yml")

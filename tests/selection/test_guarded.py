@@ -6,14 +6,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer
 
 from nlusift import api
-from nlusift.data.features import tf_idf
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.selection.coverage import covering
-from nlusift.selection.select import select_rows
+from nlusift.selection.evidence import Evidence
+from nlusift.selection.picks import with_reasons
+from nlusift.selection.select import select
+from nlusift.selection.shards import MemoryShard
+from nlusift.selection.strategies.clean import Clean
 from nlusift.selection.strategies.guarded import Guarded
 
 KNOWN = {"jazz": "music", "rock": "music", "rain": "weather", "snow": "weather"}
@@ -33,6 +36,9 @@ class Model:
         music = [{"jazz": 0.98, "rock": 0.98, "hail": 0.8, "polka": 0.2}.get(text.split()[0], 0.02) for text in texts]
         return np.array([music, 1 - np.array(music)], dtype=np.float32).T
 
+    def embed(self, texts):
+        return HashingVectorizer(n_features=256).transform(texts).toarray().astype(np.float32)
+
     def predict(self, texts):
         return [
             Utterance(text, self.classes[p.argmax()])
@@ -51,23 +57,13 @@ def pool(size, noise=0.0):
 
 
 def picks(rows, n, model=None, **settings):
-    found = select_rows(
-        rows, Guarded(**settings), n=n, seed=0, target="intent", attributed=None, model=model or Model()
-    )
-    return [pick.utterance for pick in found]
-
-
-def test_tf_idf_is_scikit_learns():
-    texts = [["a", "b", "a"], ["b", "c"], ["c", "d", "a"], ["e"], []]
-    peer = TfidfVectorizer(analyzer=list, sublinear_tf=True, min_df=2)
-    bags, terms = tf_idf(texts, least_texts=2)
-    np.testing.assert_allclose(bags.toarray(), peer.fit_transform(texts).toarray())
-    assert terms == list(peer.get_feature_names_out())
+    evidence = Evidence("intent", model=model or Model())
+    return with_reasons(select([MemoryShard(rows)], Guarded(**settings), evidence, n=n, seed=0).picks)
 
 
 def test_a_pick_stands_for_its_twin_so_the_next_is_another_kind():
     bags = csr_array([[1.0, 0], [1, 0], [0, 1]])
-    found = list(covering(bags, np.array([0.9, 0.8, 0.5])))
+    found = list(covering(bags, np.array([0.9, 0.8, 0.5]), np.ones(3)))
     assert [cover.row for cover in found] == [0, 2, 1]
     assert [cover.gain for cover in found[:2]] == pytest.approx([0.9 * (0.9 + 0.8), 0.5 * 0.5])
 
@@ -93,9 +89,31 @@ def test_copies_of_a_wrong_label_do_not_vouch_for_each_other():
     assert {row.text.split()[0] for row in found} == set(NEW)
 
 
-def test_the_models_own_labels_do_not_vouch_against_given_ones():
-    rows = [row if at % 10 == 0 else replace(row, intent=None) for at, row in enumerate(pool(4000))]
-    assert {(row.text.split()[0], row.intent) for row in picks(rows, 4)} == set(NEW.items())
+def test_a_mixed_pool_shares_the_picks_between_rows_to_add_and_rows_to_label():
+    rows = [row if at % 4 == 0 else replace(row, intent=None) for at, row in enumerate(pool(1200))]
+    found = picks(rows, 16)
+    assert {(row.text.split()[0], row.intent) for row in found[:4]} == set(NEW.items())
+    assert [row.intent for row in found[4:]] == [None] * 12
+
+
+def test_an_underconfident_model_does_not_need_the_rows_that_it_gets_right():
+    class Unsure(Model):
+        classes = (*Model.classes, *(f"other{number}" for number in range(38)))
+
+        def class_probabilities(self, texts):
+            return np.pad(0.3 * super().class_probabilities(texts), ((0, 0), (0, 38)), constant_values=0.7 / 38)
+
+    assert {row.text.split()[0] for row in picks(pool(2000), 30, Unsure())} == set(NEW)
+
+
+@pytest.mark.parametrize("shortlist", [20_000, 700])
+def test_clean_keeps_the_right_labels_in_the_pools_order(shortlist):
+    rows = [*pool(2000, 0.2), Utterance("jazz unlabelled")]
+    found = select([MemoryShard(rows)], Clean(shortlist=shortlist), Evidence("intent", model=Model()), n=0, seed=0)
+    kept = [pick.row for pick in found.picks]
+    right = {at for at, row in enumerate(rows) if row.intent == (KNOWN | NEW)[row.text.split()[0]]}
+    assert kept == sorted(kept)
+    assert len(right - set(kept)) < 0.02 * len(right) and len(set(kept) - right) < 0.1 * (2000 - len(right))
 
 
 def test_a_class_that_the_model_lacks_is_picked():
@@ -105,15 +123,19 @@ def test_a_class_that_the_model_lacks_is_picked():
 
 def test_labels_that_are_none_of_the_models_are_an_error():
     with pytest.raises(UserError, match="none of the model's"):
-        picks([replace(row, intent=row.intent.title()) for row in pool(50)], 5)
+        picks([replace(row, intent=row.intent[:2]) for row in pool(50)], 5)
+
+
+def test_labels_in_another_case_are_the_models():
+    assert picks([replace(row, intent=row.intent.title()) for row in pool(200)], 5) == picks(pool(200), 5)
 
 
 def test_the_model_sees_the_shortlist_alone_even_of_an_unlabelled_pool():
     model = Model()
     found = picks([replace(row, intent=None) for row in pool(5000)], 10, model, shortlist=300)
-    assert model.seen == 300 + 10
-    assert {row.extra["pick_labels"] for row in found} == {"model-labelled"}
-    assert [row.intent for row in found] == [guess.intent for guess in model.predict([row.text for row in found])]
+    assert model.seen == 300 + 2 * 10
+    guesses = model.predict([row.text for row in found])
+    assert [(row.intent, row.extra["pick_predicted"]) for row in found] == [(None, guess.intent) for guess in guesses]
 
 
 @pytest.mark.parametrize("texts", [["jazz"], ["jazz", "jazz", "?!"], ["jazz a", "rain b", "polka c"]])

@@ -48,7 +48,7 @@ def test_picks_come_in_order_from_files_of_several_formats(monkeypatch, capsys):
     with Path("new/picks.csv").open() as file:
         found = [(row["text"], float(row["pick_score"])) for row in csv.DictReader(file)]
     assert found == [("loud jazz", 4 + 1), ("will it RAIN?", 3), ("play jazz", 4 / 2)]
-    assert [path.name for path in Path("new").iterdir()] == ["picks.csv"]
+    assert {path.name for path in Path("new").iterdir()} == {"picks.csv", "picks.html"}
     printed = capsys.readouterr().out
     assert printed.startswith("Picked 3 of 5 rows into")
     assert "Fewer picks than the 4 asked for" in printed
@@ -75,6 +75,7 @@ def test_the_users_fields_pass_through_even_when_named_like_ours():
     row |= {"score": "A", "pick_score": "mine", "meta": {"id": [7]}}
     write("pool.jsonl", row)
     added = {"pick2_rank": 1, "pick2_score": 4, "pick2_words": [{"word": "jazz", "score": 4}]}
+    added |= {"pick2_count": 1, "pick2_reason": "It has words that mislead the model on rows of music: “jazz”."}
     assert select()[1] == [row | added]
 
 
@@ -86,28 +87,21 @@ def test_the_errors_beside_an_explains_scores_are_given_as_reasons():
     assert select(scores="word_scores.csv")[1][0]["pick_errors"] == [{"row": 1, "text": "Jazz", "predicted": "weather"}]
 
 
-def test_a_spreadsheet_and_a_rasa_file_get_their_reasons_in_words():
+def test_a_spreadsheet_gets_the_reasons_in_words_and_a_training_file_nothing_but_the_rows():
     Path("scores.csv").rename("word_scores.csv")
     errors = [Attributed(row, "Jazz", "music", "weather", (AttributedWord(0, 4, -3, 1),), 0, 32) for row in (0, 6)]
     write_attributions(errors, Path("attributions.jsonl"))
-    write("pool.jsonl", ("=loud jazz", "music"))
+    write("pool.jsonl", {"text": "=loud jazz", "intent": "music", "sender_id": "ann"})
     for out in ("picks.csv", "picks.yml"):
         api.select(pool="pool.jsonl", scores="word_scores.csv", n=1, out=out)
+    fields = "rank", "score", "reason", "count", "words", "errors"
+    reason = "It has words that mislead the model on rows of music: “jazz”, “loud”."
     words, behind = "jazz (4), loud (1)", "row 1, taken for weather: Jazz | row 7, taken for weather: Jazz"
     assert list(csv.reader(Path("picks.csv").read_text().splitlines())) == [
-        ["text", "intent", "pick_rank", "pick_score", "pick_words", "pick_errors"],
-        ["'=loud jazz", "music", "1", "5.0", words, behind],
+        ["text", "intent", "sender_id", *(f"pick_{name}" for name in fields)],
+        ["'=loud jazz", "music", "ann", "1", "5.0", reason, "1", words, behind],
     ]
-    assert Path("picks.yml").read_text().splitlines()[2:] == [
-        "- intent: music",
-        "  examples:",
-        '  - text: "=loud jazz"',
-        "    metadata:",
-        "      pick_rank: 1",
-        "      pick_score: 5.0",
-        f'      pick_words: "{words}"',
-        f'      pick_errors: "{behind}"',
-    ]
+    assert Path("picks.yml").read_text().splitlines()[2:] == ["- intent: music", "  examples: |", "    - =loud jazz"]
 
 
 def test_texts_without_spaces_are_picked_by_their_characters():
@@ -123,11 +117,11 @@ def test_scores_of_domains_go_by_the_pools_domains():
 
 
 def test_rows_that_cannot_be_picked_are_reported():
-    write("pool.jsonl", ("jazz", "Music"), ("jazz now",), (" ", "music"), ("jazz now", "music"))
+    write("pool.jsonl", ("jazz", "song"), ("jazz now",), (" ", "music"), ("jazz now", "Music"))
     result, picks = select()
-    assert texts(picks) == ["jazz now"]
-    assert "no word scores cannot be picked: Music (1)." in str(result)
-    assert "checkpoint= would label them: 2." in str(result)
+    assert [(row["text"], row["intent"]) for row in picks] == [("jazz now", "music")]
+    assert "no word scores cannot be picked: song (1)." in str(result)
+    assert "checkpoint= would let a model guess it: 2." in str(result)
 
 
 def test_a_strategy_takes_its_own_settings():
@@ -145,7 +139,8 @@ def test_a_strategy_takes_its_own_settings():
         ({"out": "bare.jsonl", "test": "bare.jsonl"}, "also an input"),
         ({"pool": "bare.jsonl"}, "Give checkpoint="),
         ({"pool": "pool.jsonl,broken.jsonl"}, "broken.jsonl, line 2"),
-        ({"scores": None}, "needs word scores"),
+        ({"scores": None}, "give train=FILES"),
+        ({"scores": None, "selection": "greedy"}, "needs word scores"),
         ({"scores": "missing.csv"}, "missing.csv"),
         ({"n": None}, "needs n="),
         ({"selection": "margin"}, "needs a model"),
@@ -175,7 +170,7 @@ def test_other_processes_give_the_same_picks_and_none_imports_torch():
     assert Path("far.jsonl").read_text() == Path("picks.jsonl").read_text()
 
 
-def test_a_model_labels_the_pool_and_its_errors_give_the_reasons():
+def test_a_model_guesses_the_pools_labels_and_its_errors_give_the_reasons():
     import tiny
     import torch
 
@@ -192,9 +187,9 @@ def test_a_model_labels_the_pool_and_its_errors_give_the_reasons():
     guesses = {row.text: row.intent for row in model.predict(unlabelled + [row.text for row in valid])}
 
     result, picks = select(scores=None, checkpoint="model", selection="margin", n=99, runtime=tiny.QUIET)
-    marked = {row["text"]: row["intent"] for row in picks if row.get("pick_labels") == "model-labelled"}
+    marked = {row["text"]: row["pick_predicted"] for row in picks if "intent" not in row}
     assert marked == {text: guesses[text] for text in unlabelled}
-    assert {row["intent"] for row in picks if "pick_labels" not in row} == {"brand new", "wake"}
+    assert {row["intent"] for row in picks if "intent" in row} == {"brand new", "wake"}
     assert "does not know can still be picked: brand new (1)" in str(result)
 
     write_utterances([Utterance(f"{row.text} uma", row.intent) for row in valid], Path("pool.jsonl"))

@@ -9,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlusift.attribution.attributed import Attributed, AttributedWord
+from nlusift.attribution.word_scores import word_scores
+from nlusift.data.duplicates import dedup_key
+from nlusift.data.split_texts import SplitTexts
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import words
 from nlusift.selection import candidates, gains
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.select import select_rows, select_shards
+from nlusift.selection.picks import with_reasons
+from nlusift.selection.select import select
 from nlusift.selection.shards import MemoryShard
 from nlusift.selection.strategies.all import All
 from nlusift.selection.strategies.diversity import Diversity
@@ -21,7 +25,6 @@ from nlusift.selection.strategies.greedy import Greedy
 from nlusift.selection.strategies.margin import Margin
 from nlusift.selection.strategies.none import NoSelection
 from nlusift.selection.strategies.random import Random
-from nlusift.selection.words import SplitTexts
 
 
 def algorithm_1(n, g, pool, discount=True, repeats=False):
@@ -49,7 +52,7 @@ def pick(pool, settings, n, scores=None, model=None, seed=0, shards=1):
     rows = [Utterance(text, label) for text, label in pool]
     size = len(rows) // shards + 1
     parts = [MemoryShard(rows[start : start + size]) for start in range(0, len(rows), size)]
-    return select_shards(parts, settings, Evidence("intent", scores or {}, (), model), n=n, seed=seed, known=None).picks
+    return select(parts, settings, Evidence("intent", scores or {}, (), model), n=n, seed=seed).picks
 
 
 def rows_of(picks):
@@ -82,8 +85,8 @@ def test_picks_equal_a_literal_algorithm_1(monkeypatch, settings, options, seed)
     expected = algorithm_1(n, g, pool, **options)
     assert rows_of(picks) == list(expected)
     for found, score in zip(picks, expected.values(), strict=True):
-        assert found.utterance.extra["pick_score"] == pytest.approx(score)
-        assert sum(word["score"] for word in found.utterance.extra["pick_words"]) == pytest.approx(score)
+        assert found.reasons.score == pytest.approx(score)
+        assert sum(word.score for word in found.reasons.words) == pytest.approx(score)
 
 
 @pytest.mark.parametrize("pool", [["a b c", "d e f"], ["d e f", "a b c"]])
@@ -100,7 +103,7 @@ def test_a_batch_splits_as_each_text_does_alone(texts):
     split = SplitTexts.of(pl.Series(texts))
     found = [split.forms.gather(tokens).to_list() for tokens in np.split(split.tokens, split.bounds[1:-1])]
     assert found == [words(text) for text in texts]
-    assert len(set(split.keys())) == len({tuple(words(text)) for text in texts})
+    assert len(set(split.keys())) == len(set(map(dedup_key, texts)))
 
 
 def test_a_pick_names_its_words_and_the_errors_behind_them():
@@ -111,13 +114,16 @@ def test_a_pick_names_its_words_and_the_errors_behind_them():
     ]
     pool = [Utterance("read", "x", "Books"), Utterance("Tell a BEDTIME story!", "x", "Books", extra={"id": 12})]
 
-    [found] = select_rows(pool, Diversity(), n=2, seed=0, target="domain", attributed=errors, model=None)
+    [found] = select(
+        [MemoryShard(pool)], Diversity(), Evidence("domain", word_scores(errors), errors), n=2, seed=0
+    ).picks
 
     assert found.row == 1
-    assert found.utterance.extra == {
+    assert with_reasons([found])[0].extra == {
         "id": 12,
         "pick_rank": 1,
         "pick_score": 4.0,
+        "pick_reason": "It has words that mislead the model on rows of Books: “bedtime”, “tell”.",
         "pick_words": [{"word": "bedtime", "score": 3.0}, {"word": "tell", "score": 1.0}],
         "pick_errors": [
             {"row": 8, "text": "Bedtime", "predicted": "Alarm"},
@@ -127,12 +133,12 @@ def test_a_pick_names_its_words_and_the_errors_behind_them():
 
 
 def test_without_errors_there_are_no_picks():
-    assert select_rows([Utterance("a", "x")], Greedy(), n=2, seed=0, target="intent", attributed=[], model=None) == []
+    assert pick([("a", "x")], Greedy(), 2) == []
 
 
 @pytest.mark.parametrize("settings", [Diversity(), Random(per_class=True), All(), NoSelection()])
 def test_an_empty_pool_gives_no_picks(settings):
-    assert select_rows([], settings, n=2, seed=0, target="intent", attributed=[], model=None) == []
+    assert pick([], settings, 2) == []
 
 
 def test_per_class_shares_picks_as_the_pool_does_and_passes_on_what_is_unused():
@@ -159,13 +165,18 @@ def test_random_picks_follow_the_seed_and_not_the_shards():
 
 def test_margin_picks_the_closest_calls_first():
     class Model:
+        target, classes = "intent", "xyz"
+
+        def predict(self, texts):
+            return [Utterance(text, "x") for text in texts]
+
         def class_probabilities(self, texts):
             return np.array([text.split() for text in texts], dtype=np.float32)
 
     pool = [(text, "x") for text in [".8 .1 .1", ".1 .5 .4", ".45 .1 .45", ".4 .5 .1", ".6 .3 .1"]]
     picks = pick(pool, Margin(), 3, model=Model())
     assert rows_of(picks) == [2, 1, 3]
-    assert [found.utterance.extra["pick_score"] for found in picks] == pytest.approx([0, 0.1, 0.1])
+    assert [found.reasons.score for found in picks] == pytest.approx([0, 0.1, 0.1])
 
 
 def test_all_takes_the_whole_pool_and_none_nothing():

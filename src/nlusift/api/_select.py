@@ -1,29 +1,41 @@
 """`nlusift select`."""
 
 import functools
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
+from nlusift.api._picks import page_beside, write_picks
 from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.attribution.word_scores import SCORES_FILE, read_word_scores, word_scores
-from nlusift.config.presets import preset
-from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances, write_utterances
+from nlusift.config.presets import group_settings, preset
+from nlusift.data.duplicates import dedup_key
+from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances
+from nlusift.data.labels import align_labels
 from nlusift.data.utterance import Target, Utterance
 from nlusift.errors import UserError
-from nlusift.models.protocol import count_explainable
-from nlusift.models.settings import RuntimeSettings
+from nlusift.merge.settled import out_of_scope_texts, read_settled
+from nlusift.metrics.logged import read_logged
+from nlusift.models.card import Card
+from nlusift.models.protocol import Model, count_explainable
+from nlusift.models.settings import ModelSettings, RuntimeSettings
 from nlusift.outputs import guard
+from nlusift.selection import select as selecting
+from nlusift.selection.encoders import encoder_for
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.reasons import readable
-from nlusift.selection.remarks import remarks
-from nlusift.selection.select import ScanMap, select_shards
-from nlusift.selection.shards import FileShard, scored_label
+from nlusift.selection.logged import LoggedModel
+from nlusift.selection.picks import with_reasons
+from nlusift.selection.remarks import group_lines, remarks
+from nlusift.selection.shards import FileShard, MemoryShard, Shard, scored_label
 from nlusift.settings import checked
+
+if TYPE_CHECKING:
+    from nlusift.selection.groups import Group
 
 Choice = str | Mapping[str, Any]
 """A config's name, or its `name` and the settings that differ from it."""
@@ -36,6 +48,8 @@ class Selected:
     pool_rows: int
     duplicates: int
     notes: list[str]
+    groups: Sequence["Group"] = ()
+    page: Path | None = None
 
     def __repr__(self) -> str:
         return "\n".join([f"Picked {len(self.picks):,} of {self.pool_rows:,} rows into {self.out}", *self.notes])
@@ -44,97 +58,152 @@ class Selected:
 @checked
 def select(
     *,
-    pool: Files,
     out: Path,
+    pool: Files | None = None,
     n: PositiveInt | None = None,
+    train: Files | None = None,
+    checkpoint: Path | None = None,
+    predictions: Files | None = None,
+    model: Choice | None = None,
     selection: Choice | None = None,
     scores: FilePath | None = None,
-    checkpoint: Path | None = None,
-    train: Files | None = None,
     valid: Files | None = None,
     test: Files | None = None,
     skip_duplicates: bool = True,
     target: Target | None = None,
     seed: NonNegativeInt = 0,
     columns: Columns | None = None,
+    prediction_columns: Columns | None = None,
     attribution: AttributionSettings | None = None,
     runtime: RuntimeSettings | None = None,
     launcher: Choice | None = None,
 ) -> Selected:
-    """Pick the pool rows worth adding to a training set, each with its reasons.
+    """Pick the pool rows worth labelling or adding to a training set, each with its reasons.
 
-    pool=             the candidates: files, folders or patterns, which need not fit in memory
-    out=              the picks in the order picked, in the format that the suffix names
+    train=            the training rows; unless a model is named, one is trained on them
+    pool=             the candidates, with labels or without: files, folders or patterns, which need not fit in memory
     n=                how many to pick
-    selection=        guarded (default with a model), diversity (default with scores=), greedy, random, margin or all;
-                      with its settings, selection.name=greedy selection.count_repeats=true selection.per_class=true
-    checkpoint=       the model to improve; it labels rows that have no label
+    out=              the picks in the order picked, in the format that the suffix names; a review page goes beside it
+    checkpoint=       the model to improve; or
+    predictions=      its logged predictions, which are the pool too if there is no pool=; or
+    model=            the kind of model to train: sentence (default), or frozen, which is quicker
+    selection=        guarded (default), clean, herding, badge, margin, diversity (default with scores=), greedy, random
+                      or all; with its settings, selection.name=greedy selection.per_class=true
     scores=           word scores for diversity and greedy, from `nlusift explain`; else those of the errors on valid=
-    train= valid= test=   rows that the picks must not duplicate
+    valid= test=      further rows that the picks must not duplicate
     skip_duplicates=  false allows duplicates, of those rows and of each other
     target=           intent or domain: the label that scores= is about (default: the one that has its classes)
-    seed=             for random, and for the sample that guarded takes of a large pool
+    seed=             for training, random picks, and the sample of a large pool
     columns.text=     and .intent=, .domain=, .slots=: columns without the usual names; Said/text where files differ
+    prediction_columns.intent=    likewise, for predictions=
     attribution.steps=    runtime.device= and the like: as in `nlusift explain`
     launcher=         joblib or slurm scans the pool's files side by side; launcher.name=joblib launcher.n_jobs=4
 
-    Example: nlusift select checkpoint=outputs/base valid=valid.csv train=train.csv pool=logs/ n=200 out=picks.csv
+    Example: nlusift select train=data/nlu.yml pool=logs/ n=200 out=picks.csv
     """
-    settings = preset({"name": "guarded" if checkpoint and not scores else "diversity", **_named(selection or {})})
+    settings = preset({"name": "diversity" if scores else "guarded", **_named(selection or {})})
     n = n or settings.n
+    explains = settings.needs_scores and scores is None
+    if pool is None and predictions is None:
+        raise UserError("pool= is required.")
     if settings.needs_n and n is None:
         raise UserError(f"selection={settings.name} needs n=, the number of rows to pick.")
-    if settings.needs_scores and scores is None and (checkpoint is None or valid is None):
+    if explains and (valid is None or predictions or not (checkpoint or train)):
         raise UserError(f"selection={settings.name} needs word scores: give scores=FILE, or checkpoint=DIR valid=FILE.")
-    if settings.needs_model and checkpoint is None:
-        raise UserError(f"selection={settings.name} needs a model: give checkpoint=DIR.")
+    if settings.needs_model and not (checkpoint or train or predictions):
+        raise UserError(f"selection={settings.name} needs a model: give train=FILES to train one, or checkpoint=DIR.")
+    if checkpoint and (predictions or model):
+        raise UserError(f"checkpoint= and {'model' if model else 'predictions'}= both name the model. Give one.")
+    if (predictions or model) and not train:
+        raise UserError(f"{'model' if model else 'predictions'}= needs train=, the training rows.")
     scan_map = map if launcher is None else _launched(launcher, out)
-    columns = columns or Columns()
-    shards = [FileShard(path, columns) for path in expand(pool)]
-    known = [FileShard(path, columns) for files in (train, valid, test) if files for path in expand(files)]
+    columns, runtime = columns or Columns(), runtime or RuntimeSettings()
+    named = {"pool": pool or predictions, "train": train, "valid": valid, "test": test, "predictions": predictions}
+    paths = {role: expand(files) if files else [] for role, files in named.items()}
     scores_files = [scores, *_attributions_beside(scores)] if scores else []
-    guard(out, inputs=[*(shard.path for shard in shards + known), *scores_files, checkpoint])
-    for_programs = check_writable(out).name in ("JSONL", "JSON", "Parquet")
+    guard(
+        out, page_beside(out), inputs=[*(path for some in paths.values() for path in some), *scores_files, checkpoint]
+    )
+    check_writable(out)
 
+    shards = [_shard(path, columns, paths["predictions"], prediction_columns) for path in paths["pool"]]
+    held_out = [FileShard(path, columns) for path in paths["valid"] + paths["test"]]
+    known: list[Shard] = [*(FileShard(path, columns) for path in paths["train"]), *held_out] if skip_duplicates else []
+    if settled := read_settled(paths["train"]):
+        known.append(MemoryShard(settled))
+    trains = not checkpoint and bool(settings.needs_model or explains or predictions or model)
+    rows = _training_rows(paths["train"], columns, held_out, labelled=trains) if train else []
     evidence = _from_file(scores) if scores and settings.needs_scores else Evidence("intent")
-    if checkpoint is None:
-        evidence = replace(evidence, target=target or scored_label(shards, {label for _, label in evidence.scores}))
+    evidence = replace(evidence, train=rows, out_of_scope=out_of_scope_texts(settled))
+    if checkpoint or trains:
+        if all([next(shard.batches(), None) is None for shard in shards]):  # noqa: C419  # reads each file's start
+            raise UserError(f"The pool ({paths['pool'][0]}) has no rows. Nothing was written.")
+        logged = read_logged(predictions, prediction_columns or Columns(), columns).predicted if predictions else []
+        valid_rows = functools.partial(read_utterances, paths["valid"], columns)
+        if checkpoint:
+            found_model, trained_as = _loaded(checkpoint, runtime)
+        else:
+            choice = {"name": "frozen" if predictions else "sentence", **_named(model or {})}
+            found_model, trained_as = _trained(
+                choice, rows, align_labels(valid_rows() if valid else (), rows), seed, runtime
+            )
+        if target not in (None, found_model.target):
+            raise UserError(f"target={target} does not fit the model, which predicts the {found_model.target}.")
+        evidence = replace(
+            evidence,
+            target="intent" if predictions else found_model.target,
+            model=LoggedModel(logged, found_model) if predictions else found_model,
+            encoder=encoder_for(settings, found_model, trained_as, rows, runtime),
+        )
+        if explains:
+            evidence = _explained(evidence, found_model, valid_rows(), attribution or AttributionSettings())
     else:
-        to_explain = read_utterances(valid, columns) if valid and settings.needs_scores and not scores else []
-        evidence = _with_model(evidence, checkpoint, runtime, to_explain, attribution or AttributionSettings())
-        if target not in (None, evidence.target):
-            raise UserError(f"target={target} does not fit {checkpoint}, which predicts the {evidence.target}.")
+        evidence = replace(evidence, target=target or scored_label(shards, {label for _, label in evidence.scores}))
 
     out.parent.mkdir(parents=True, exist_ok=True)
-    found = select_shards(
-        shards,
-        settings,
-        evidence,
-        n=n or 0,
-        seed=seed,
-        known=known if skip_duplicates else None,
-        scratch=out.parent.absolute(),
-        scan_map=scan_map,
-    )
-    if found.labels[None] == found.labels.total():
-        way_out = f"Give checkpoint= to have a model label them, or name the column with columns.{evidence.target}=."
-        cause = f"has no row with a text and its {evidence.target}. {way_out}" if found.labels else "has no rows."
-        raise UserError(f"The pool ({shards[0].path}{', ...' * (len(shards) > 1)}) {cause} Nothing was written.")
-    picks = [pick.utterance for pick in found.picks]
-    write_utterances(picks if for_programs else readable(picks), out)
-    notes = list(remarks(found, settings, evidence, n or 0))
-    return Selected(picks, out, found.labels.total(), found.known + found.repeated, notes)
+    how: dict[str, Any] = {"known": known, "skip_repeats": skip_duplicates, "scratch": out.parent.absolute()}
+    found = selecting.select(shards, settings, evidence, n=n or 0, seed=seed, scan_map=scan_map, **how)
+    _refuse_unusable(found, paths["pool"], evidence, needs_labels=settings.needs_labels)
+    notes = [*remarks(found, settings, evidence, n or 0), *_unlogged(found, evidence)]
+    merge_into = ",".join(map(str, train)) if isinstance(train, list | tuple) else str(train or "TRAIN")
+    page = write_picks(found, evidence, out, notes, merge_into)
+    if page:
+        merge = shlex.join(["nlusift", "merge", f"train={merge_into}", f"answers={page.stem}.answers.jsonl"])
+        notes += [
+            *group_lines(found),
+            f"Next: open {page}, settle the rows and save the answers. Then: {merge} in_place=true",
+        ]
+    picks, rows_read = with_reasons(found.picks), found.labels.total()
+    return Selected(picks, out, rows_read, found.known + found.repeated, notes, found.groups, page)
 
 
 def _named(choice: Choice) -> Mapping[str, Any]:
     return {"name": choice} if isinstance(choice, str) else choice
 
 
-def _launched(choice: Choice, out: Path) -> ScanMap:
+def _launched(choice: Choice, out: Path) -> selecting.ScanMap:
     from nlusift.runs.launch import choose_launcher
 
     values = {"launcher" if key == "name" else f"launcher.{key}": value for key, value in _named(choice).items()}
     return functools.partial(choose_launcher(values).map, logs=out.parent / "slurm")
+
+
+def _shard(path: Path, columns: Columns, predictions: Sequence[Path], prediction_columns: Columns | None) -> Shard:
+    """In a file of predictions, an intent is a label only where it stands beside the predicted one."""
+    if not any(path.samefile(other) for other in predictions):
+        return FileShard(path, columns)
+    rows = read_utterances(path, columns, labelled=False)
+    gold = read_logged(path, prediction_columns or Columns(), columns).gold
+    return MemoryShard(gold or [Utterance(row.text, extra=row.extra) for row in rows])
+
+
+def _training_rows(
+    paths: Sequence[Path], columns: Columns, held_out: Sequence[Shard], *, labelled: bool
+) -> list[Utterance]:
+    """As a run has them: without the validation and test rows."""
+    others = {dedup_key(text) for shard in held_out for rows in shard.batches() for text in rows["text"]}
+    rows = read_utterances(paths, columns, labelled=labelled)
+    return [row for row in rows if row.intent and not (others and dedup_key(row.text) in others)]
 
 
 def _attributions_beside(scores: Path) -> list[Path]:
@@ -148,19 +217,59 @@ def _from_file(scores: Path) -> Evidence:
     return Evidence("intent", read_word_scores(scores), attributed)
 
 
-def _with_model(
-    evidence: Evidence,
-    checkpoint: Path,
-    runtime: RuntimeSettings | None,
-    to_explain: Sequence[Utterance],
-    attribution: AttributionSettings,
-) -> Evidence:
-    from nlusift.attribution.integrated_gradients import attribute
-    from nlusift.models.checkpoint import load
+def _loaded(folder: Path, runtime: RuntimeSettings) -> tuple[Model, ModelSettings | None]:
+    from nlusift.models import checkpoint
 
-    model = load(checkpoint, runtime)
-    if not to_explain:
-        return replace(evidence, target=model.target, model=model)
-    count_explainable(model, to_explain)
-    attributed = attribute(model, to_explain, attribution)
-    return Evidence(model.target, word_scores(attributed), attributed, model)
+    is_ours = any((place / Card.FILE).is_file() for place in (folder, folder / "model"))
+    return checkpoint.load(folder, runtime), checkpoint.saved_settings(folder) if is_ours else None
+
+
+def _trained(
+    choice: Mapping[str, Any],
+    rows: Sequence[Utterance],
+    valid: Sequence[Utterance],
+    seed: int,
+    runtime: RuntimeSettings,
+) -> tuple[Model, ModelSettings]:
+    from nlusift.training.train import train_model
+
+    if len({row.intent for row in rows}) < 2:
+        raise UserError("train= needs rows of two or more intents that are not also in valid= or test=.")
+    settings = group_settings("model", ModelSettings, choice).settled(rows)  # type: ignore[type-abstract]
+    if getattr(settings, "needs_validation", False) and not valid:
+        raise UserError(f"model={settings.name} needs valid=FILE to choose its weights. model=sentence needs none.")
+    return train_model(settings, rows, valid, seed, runtime=runtime)[0], settings
+
+
+def _explained(evidence: Evidence, model: Model, rows: Sequence[Utterance], settings: AttributionSettings) -> Evidence:
+    from nlusift.attribution.integrated_gradients import attribute
+
+    count_explainable(model, rows := list(map(evidence.align, rows)))
+    attributed = attribute(model, rows, settings)
+    return replace(evidence, scores=word_scores(attributed), attributed=attributed)
+
+
+def _refuse_unusable(
+    found: selecting.Selection, pool: Sequence[Path], evidence: Evidence, *, needs_labels: bool
+) -> None:
+    rows, target = found.labels.total(), evidence.target
+    if not rows:
+        cause = "has no rows."
+    elif found.labels[None] == rows:
+        way_out = f"Give checkpoint= to have a model guess it, or name the column with columns.{target}=."
+        cause = f"has no row with a text and its {target}. {way_out}"
+    elif needs_labels and found.unlabelled + found.labels[None] == rows:
+        cause = "has no labels to judge. selection=guarded picks rows to label; columns.intent= names their column."
+    else:
+        return
+    raise UserError(f"The pool ({pool[0]}{', ...' if len(pool) > 1 else ''}) {cause} Nothing was written.")
+
+
+def _unlogged(found: selecting.Selection, evidence: Evidence) -> list[str]:
+    logs = evidence.model
+    count = sum(not logs.knows(pick.utterance.text) for pick in found.picks) if isinstance(logs, LoggedModel) else 0
+    return (
+        [f"Picks that predictions= lacks, and so have the guess of a model trained on train=: {count:,}."]
+        if count
+        else []
+    )

@@ -40,6 +40,13 @@ class SplitSettings(Settings):
             raise ValueError("split=all trains on every row, so it takes no split.size. Use split=base.")
         return self
 
+    @property
+    def pool_name(self) -> str:
+        return "noisy" if self.noise else ""
+
+    def draw(self, corpus: Corpus, seed: int, *, needs_validation: bool) -> "Split":
+        return split(corpus, self, seed, needs_validation=needs_validation)
+
 
 @dataclass(frozen=True)
 class Split:
@@ -56,6 +63,10 @@ class Split:
     spare_test: Sequence[Utterance] = ()
     """Test rows taken from such a training set. The saved model learns them, once the scores are known."""
     notes: tuple[str, ...] = ()
+    deduplicate: bool = False
+    """Whether a selection skips the pool's duplicates, of each other and of the other parts."""
+    answers: Sequence[Utterance] | None = None
+    """Where labelling is simulated, the pool's rows with the labels that an annotator would give."""
 
 
 def split(corpus: Corpus, settings: SplitSettings, seed: int, *, needs_validation: bool = True) -> Split:
@@ -100,6 +111,7 @@ def split(corpus: Corpus, settings: SplitSettings, seed: int, *, needs_validatio
         spare_valid=corpus.valid if whole and takes_valid else (),
         spare_test=corpus.tests["test"] if whole and corpus.test_held_out else (),
         notes=tuple(notes),
+        deduplicate=corpus.deduplicate,
     )
 
 

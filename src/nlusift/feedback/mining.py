@@ -27,6 +27,7 @@ class Mined:
     """How many rows each step kept."""
 
     def utterances(self) -> Iterator[Utterance]:
+        marks_slots = bool(self.rows["slots"].str.contains("{", literal=True).any())
         for row in self.rows.iter_rows(named=True):
             try:
                 slots = read_slots(row["slots"], row["text"])
@@ -35,7 +36,7 @@ class Mined:
                 raise broken(path, row["line"], error, format_of(path).unit) from None
             evidence = "rephrase" if row["rephrase"] else "single_turn"
             extra = {"labels": MODEL_LABELLED, "evidence": evidence, "support": row["support"]}
-            yield Utterance(row["text"], row["intent"], row["domain"], slots, extra)
+            yield Utterance(row["text"], row["intent"], row["domain"], slots, extra, no_slots=marks_slots and not slots)
 
 
 def mine(paths: Iterable[Path], settings: MiningSettings) -> Mined:
@@ -43,16 +44,16 @@ def mine(paths: Iterable[Path], settings: MiningSettings) -> Mined:
     needed = ["intent", "asr_confidence"] if settings.min_confidence > 0 else ["intent"]
     log = JudgedTurns(read_logs(paths, settings, needed), settings)
     steps: Counter[str] = Counter()
-    with Spill("wording") as candidates:
+    with Spill("dedup_key") as candidates:
         for turns in log:
             steps["distinct, and in a known order"] += len(turns)
             for step, condition in _filters(settings).items():
                 turns = turns.filter(condition)
                 steps[step] += len(turns)
-            candidates.add(turns.select("wording", *_KEPT))
+            candidates.add(turns.select("dedup_key", *_KEPT))
         settled = []
         for part in candidates.parts():
-            steps["different utterances"] += part["wording"].n_unique()
+            steps["different utterances"] += part["dedup_key"].n_unique()
             settled.append(_settle(part))
     rows = pl.concat(settled).sort("text")
     return Mined(rows, {"turns read": log.read, **steps, "with a label that most turns agree on": len(rows)})
@@ -77,10 +78,10 @@ def _filters(settings: MiningSettings) -> dict[str, pl.Expr]:
 def _settle(turns: pl.DataFrame) -> pl.DataFrame:
     """One row an utterance: the best-heard turn with the majority's label. Rephrases outrank single turns."""
     return (
-        turns.filter(pl.col("rephrase") == pl.col("rephrase").any().over("wording"))
-        .with_columns(support=pl.len().over("wording", "domain", "intent"))
-        .filter(2 * pl.col("support") > pl.len().over("wording"))
+        turns.filter(pl.col("rephrase") == pl.col("rephrase").any().over("dedup_key"))
+        .with_columns(support=pl.len().over("dedup_key", "domain", "intent"))
+        .filter(2 * pl.col("support") > pl.len().over("dedup_key"))
         .sort("asr_confidence", "text", "slots")
-        .unique("wording", keep="last")
+        .unique("dedup_key", keep="last")
         .select(*_KEPT, "support")
     )

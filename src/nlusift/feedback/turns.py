@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from nlusift.data.split_texts import SplitTexts
 from nlusift.data.words import TOKEN_PATTERN
 from nlusift.errors import UserError
 from nlusift.feedback.settings import LogSettings
@@ -25,21 +26,21 @@ class JudgedTurns:
         """How many rows the log has, once iteration has begun."""
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        with Spill("dialogue_id") as judged, Spill("wording") as counts:
+        with Spill("dialogue_id") as judged, Spill("dedup_key") as counts:
             distinct = unordered = 0
             for turns in self._dialogues():
                 tied = pl.struct("dialogue_id", "time", "turn").is_duplicated().any().over("dialogue_id")
                 ordered = judge(turns.filter(~tied), self._settings)
                 distinct, unordered = distinct + len(turns), unordered + len(turns) - len(ordered)
                 judged.add(ordered)
-                counts.add(ordered.group_by("wording").agg(dialogues=pl.col("dialogue_id").n_unique()))
+                counts.add(ordered.group_by("dedup_key").agg(dialogues=pl.col("dialogue_id").n_unique()))
             _check_order(unordered, distinct)
             frequent = pl.concat(
-                part.group_by("wording").sum().filter(pl.col("dialogues") > self._settings.max_count)["wording"]
+                part.group_by("dedup_key").sum().filter(pl.col("dialogues") > self._settings.max_count)["dedup_key"]
                 for part in counts.parts()
             )
             for turns in judged.parts():
-                yield turns.with_columns(infrequent=~pl.col("wording").is_in(frequent.implode()))
+                yield turns.with_columns(infrequent=~pl.col("dedup_key").is_in(frequent.implode()))
 
     def _dialogues(self) -> Iterator[pl.DataFrame]:
         with Spill("dialogue_id") as spill:
@@ -57,7 +58,7 @@ def judge(turns: pl.DataFrame, settings: LogSettings) -> pl.DataFrame:
     """Put whole dialogues in order, and add what their turns show.
 
     `rephrase`: it follows a turn soon, with many of the same words. `defect`: it drew a complaint or a rephrase.
-    `wording`: a hash of its words. `stuck`: it repeats the last turn's words and was understood the same way.
+    `dedup_key`: a hash that duplicates share. `stuck`: it repeats the last turn's words and was understood alike.
     """
     tokens = pl.col("text").str.normalize("NFKC").str.to_lowercase().str.replace_all("’", "'")
     words = tokens.str.extract_all(TOKEN_PATTERN).list.filter(pl.element().str.contains(r"[^\p{P}\p{C}]"))
@@ -69,13 +70,14 @@ def judge(turns: pl.DataFrame, settings: LogSettings) -> pl.DataFrame:
         & (similarity.fill_nan(0) >= settings.min_similarity)
     )
     return (
-        turns.sort("dialogue_id", "time", "turn")
+        turns.with_columns(dedup_key=SplitTexts.of(turns["text"].fill_null("")).keys())
+        .sort("dialogue_id", "time", "turn")
         .with_columns(words=words)
-        .with_columns(wording=now.list.join(" ").hash(), has_words=now.list.len() > 0, words=now.list.unique())
+        .with_columns(has_words=now.list.len() > 0, words=now.list.unique())
         .with_columns(rephrase=rephrase.fill_null(False))
         .with_columns(
             defect=pl.col("complaint") | pl.col("rephrase").shift(-1, fill_value=False),
-            stuck=pl.col("rephrase") & _unchanged("wording") & _unchanged("intent") & _unchanged("slots"),
+            stuck=pl.col("rephrase") & _unchanged("dedup_key") & _unchanged("intent") & _unchanged("slots"),
         )
         .drop("words")
     )

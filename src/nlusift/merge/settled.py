@@ -23,6 +23,10 @@ def read_settled(paths: Iterable[Path]) -> list[Utterance]:
     return read_utterances(found, labelled=False) if found else []
 
 
+def out_of_scope_texts(settled: Iterable[Utterance]) -> list[str]:
+    return [row.text for row in settled if row.extra.get("answer") == "out_of_scope"]
+
+
 def settled_row(text: str, outcome: Outcome, intent: str | None = None) -> Utterance:
     return Utterance(text, intent, extra={"answer": outcome})
 

@@ -114,7 +114,7 @@ class RunConfig(Settings):
     @property
     def cell(self) -> Cell:
         arm = "+".join(name for name in (self.selection.name, self.sparsity.name) if name != "none") or "none"
-        pool = "+".join(filter(None, [self.dataset.pool_name, "noisy" if self.split.noise else ""]))
+        pool = "+".join(filter(None, [self.dataset.pool_name, self.split.pool_name]))
         return Cell(dataset=self.dataset.name, model=self.model.label, arm=arm, pool=pool, budget=self.budget)
 
     @cached_property

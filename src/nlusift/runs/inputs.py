@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from nlusift.data.corpus import Corpus
-from nlusift.data.splits import Split, split
+from nlusift.data.splits import Split
 from nlusift.data.utterance import fingerprint
 from nlusift.runs.config import RunConfig
 
@@ -76,10 +76,11 @@ class Reader:
 
 
 def _inputs(loaded: _Loaded, config: RunConfig) -> Inputs:
-    data = split(loaded.corpus, config.split, config.seed, needs_validation=config.needs_validation)
+    data = config.split.draw(loaded.corpus, config.seed, needs_validation=config.needs_validation)
     notes = [*loaded.corpus.notes, *data.notes]
     parts = {"base": data.base, "pool": data.pool, "valid": data.valid, **data.tests}
     parts |= {"explained": data.explained} if data.explained else {}
+    parts |= {"answers": data.answers} if data.answers else {}
     hashes = {name: fingerprint(rows) for name, rows in parts.items()} | {"corpus": loaded.hash}
     if config.split.noise:
         notes.append(f"Simulated noise: {config.split.noise:.0%} of the pool has a confusable wrong label.")

@@ -1,1 +1,1 @@
-"""From word scores and a pool to picks."""
+"""From a pool, the training rows and a model to picks: see `select.select`."""

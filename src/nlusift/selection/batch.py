@@ -7,23 +7,27 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nlusift.data.labels import Spellings
+from nlusift.data.split_texts import SplitTexts
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.words import SplitTexts
 
 
 class Batch:
-    def __init__(self, rows: pl.DataFrame, evidence: Evidence, *, label: bool = True) -> None:
+    def __init__(self, rows: pl.DataFrame, evidence: Evidence, spell: Spellings, *, label: bool = True) -> None:
         self._texts = rows["text"]
         self._evidence = evidence
         has_text = self._texts.str.strip_chars() != ""
-        self.labels = rows[evidence.target].set(~has_text, None)
+        given = rows[evidence.target]
+        respelt = {name: spell(name) for name in given.unique().drop_nulls() if spell(name) != name}
+        self.labels = (given.replace(respelt) if respelt else given).set(~has_text, None)
         """Each row's class: its own, else the model's. It is null without either, or without a text."""
-        self.model_labelled = self.labels.is_null() & has_text & (evidence.model is not None)
-        if evidence.model is not None and self.model_labelled.any():
+        self.unlabelled = rows["intent"].is_null() & has_text
+        guessed = self.labels.is_null() & has_text & (evidence.model is not None)
+        if evidence.model is not None and guessed.any():
             guesses = pl.repeat("", len(rows), eager=True)
             if label:
                 guesses = pl.Series(evidence.model.classes).gather(self.probabilities.argmax(axis=1))
-            self.labels = guesses.zip_with(self.model_labelled, self.labels)
+            self.labels = guesses.zip_with(guessed, self.labels)
 
     @cached_property
     def words(self) -> SplitTexts:

@@ -51,22 +51,13 @@ class Candidates:
     """The group within which each row is ranked: its class under `per_class`, else 0."""
     fetch: Callable[[Sequence[int]], tuple[list[Utterance], list[str]]]
     """The rows at some positions and their classes, at the cost of reading the pool again."""
+    counts: NDArray[np.int32] | None = None
+    """How often each eligible row occurs in the pool, where duplicates were skipped."""
 
     def quotas(self, n: int, usable: Mask) -> list[int]:
-        """Share n picks among the groups in proportion to their eligible rows, by Sainte-Laguë's method.
-
-        A group that runs out of usable rows drops out, so its share passes to the others.
-        """
+        """Share n picks among the groups in proportion to their eligible rows."""
         sizes = np.bincount(self.groups[self.eligible]).tolist()
-        room = np.bincount(self.groups[usable], minlength=len(sizes)).tolist()
-        quotas = [0] * len(sizes)
-        claims = sorted((-float(size), group) for group, size in enumerate(sizes) if room[group])
-        for _ in range(min(n, sum(room))):
-            _, group = heapq.heappop(claims)
-            quotas[group] += 1
-            if quotas[group] < room[group]:
-                heapq.heappush(claims, (-sizes[group] / (2 * quotas[group] + 1), group))
-        return quotas
+        return apportion(n, sizes, np.bincount(self.groups[usable], minlength=len(sizes)).tolist())
 
     def lowest(self, values: NDArray[np.floating], n: int) -> list[int]:
         """The n eligible rows of lowest value, lowest first; ties go to the earlier row."""
@@ -80,14 +71,48 @@ class Candidates:
 
     def drawn(self, n: int, seed: int) -> list[int]:
         """n eligible rows at random."""
+        return self.lowest(self.lots(seed), n)
+
+    def lots(self, seed: int) -> NDArray[np.float64]:
+        """A random number from 0 to 1 for each row."""
         # A stream of its own, so that the draw is independent of whatever else the run's seed shuffles.
-        return self.lowest(np.random.default_rng([seed, *b"selection"]).random(self.spill.rows), n)
+        return np.random.default_rng([seed, *b"selection"]).random(self.spill.rows)
+
+
+def apportion(n: int, sizes: Sequence[int], room: Sequence[int]) -> list[int]:
+    """Share n among groups in proportion to their sizes, by Sainte-Laguë's method. A full group drops out."""
+    quotas = [0] * len(sizes)
+    claims = sorted((-float(size), group) for group, size in enumerate(sizes) if room[group])
+    for _ in range(min(n, sum(room))):
+        _, group = heapq.heappop(claims)
+        quotas[group] += 1
+        if quotas[group] < room[group]:
+            heapq.heappush(claims, (-sizes[group] / (2 * quotas[group] + 1), group))
+    return quotas
 
 
 def chain_equals(hashes: NDArray[np.uint64], among: Mask) -> tuple[Mask, NDArray[np.int64]]:
     """Among some rows: which are the first with their hash, and for each the next row with that hash, or -1."""
     first = among.copy()
     following = np.full(len(hashes), -1)
+    for rows, same in _by_hash(hashes, among):
+        first[rows[1:][same]] = False
+        following[rows[:-1][same]] = rows[1:][same]
+    return first, following
+
+
+def count_equals(hashes: NDArray[np.uint64], among: Mask) -> NDArray[np.int32]:
+    """Among some rows: at the first with each hash, the number that have it; elsewhere 0."""
+    counts = np.zeros(len(hashes), dtype=np.int32)
+    for rows, same in _by_hash(hashes, among):
+        if len(rows):
+            starts = np.flatnonzero(np.concatenate([[True], ~same]))
+            counts[rows[starts]] = np.diff(starts, append=len(rows))
+    return counts
+
+
+def _by_hash(hashes: NDArray[np.uint64], among: Mask) -> Iterator[tuple[NDArray[np.int64], Mask]]:
+    """Runs of rows in the order of their hashes, and whether each but the first has the hash of the one before."""
     # Equal hashes fall in the same range, so sorting a range at a time bounds the memory.
     ranges = len(hashes) // _SORTED_AT_ONCE + 1
     for part in range(ranges):
@@ -95,7 +120,4 @@ def chain_equals(hashes: NDArray[np.uint64], among: Mask) -> tuple[Mask, NDArray
         rows = np.flatnonzero(among & (hashes >= low) & (hashes <= high))
         rows = pl.DataFrame({"row": rows, "hash": hashes[rows]}).sort("hash", maintain_order=True)["row"].to_numpy()
         in_order = hashes[rows]
-        same = in_order[1:] == in_order[:-1]
-        first[rows[1:][same]] = False
-        following[rows[:-1][same]] = rows[1:][same]
-    return first, following
+        yield rows, in_order[1:] == in_order[:-1]

@@ -14,9 +14,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from nlusift.data.split_texts import salts
 from nlusift.selection.candidates import Candidates, chain_equals
 from nlusift.selection.settings import Ranking
-from nlusift.selection.words import salts
 
 Floats = NDArray[np.float64]
 Weigh = Callable[[Floats, Floats], Floats]

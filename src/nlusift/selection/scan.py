@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from nlusift.data.labels import Spellings
 from nlusift.selection.batch import Batch
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.settings import SelectionSettings
@@ -21,7 +22,8 @@ class Scanned:
     files: list[Path] = field(default_factory=list)
     labels: Counter[str | None] = field(default_factory=Counter)
     """The number of rows of each class."""
-    model_labelled: int = 0
+    unlabelled: int = 0
+    """Rows with a text and no intent."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class ScanJob:
     shard: Shard
     settings: SelectionSettings
     evidence: Evidence
+    spell: Spellings
     with_keys: bool
     """Whether to hash each text, for finding duplicates."""
     folder: Path
@@ -39,15 +42,16 @@ def scan(job: ScanJob) -> Scanned:
     job.folder.mkdir(exist_ok=True)
     scanned = Scanned()
     for rows in _read_ahead(_joined(job.shard.batches())):
-        batch = Batch(rows, job.evidence, label=job.settings.labels_pool)
-        columns = {"row": rows["row"], "label": batch.labels, **job.settings.measure(batch)}
+        batch = Batch(rows, job.evidence, job.spell, label=job.settings.labels_pool)
+        columns = {"row": rows["row"], "label": batch.labels, "unlabelled": batch.unlabelled}
+        columns |= job.settings.measure(batch)
         if job.with_keys:
             columns["key"] = pl.Series(batch.words.keys())
         scanned.files.append(job.folder / f"{len(scanned.files)}.arrow")
         with scanned.files[-1].open("wb") as stream:
             pl.DataFrame(columns).write_ipc(stream)
         scanned.labels.update(dict(batch.labels.rename("label").value_counts().iter_rows()))
-        scanned.model_labelled += int(batch.model_labelled.sum())
+        scanned.unlabelled += int(batch.unlabelled.sum())
     return scanned
 
 

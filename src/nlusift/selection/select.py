@@ -3,36 +3,30 @@
 import functools
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nlusift.attribution.attributed import Attributed
-from nlusift.attribution.word_scores import word_scores
-from nlusift.data.utterance import MODEL_LABELLED, Target, Utterance
-from nlusift.models.protocol import Model
-from nlusift.selection.candidates import Candidates, Mask, Spill, chain_equals
+from nlusift.data.split_texts import SplitTexts
+from nlusift.data.utterance import Utterance
+from nlusift.selection.candidates import Candidates, Mask, Spill, count_equals
 from nlusift.selection.evidence import Evidence
-from nlusift.selection.reasons import with_reasons
+from nlusift.selection.guesses import with_guesses
+from nlusift.selection.picks import Pick, Reasons
 from nlusift.selection.scan import ScanJob, Scanned, scan
-from nlusift.selection.settings import SelectionSettings
-from nlusift.selection.shards import MemoryShard, Shard
-from nlusift.selection.words import SplitTexts
+from nlusift.selection.settings import SelectionSettings, Survey
+from nlusift.selection.shards import Shard
+
+if TYPE_CHECKING:
+    from nlusift.selection.groups import Group
 
 ScanMap = Callable[[Callable[[ScanJob], Scanned], Sequence[ScanJob]], Iterable[Scanned]]
 """Like `map`: results in the jobs' order. Jobs and results can be pickled, and workers must see the scratch folder."""
-
-
-@dataclass(frozen=True)
-class Pick:
-    row: int
-    """The position in the pool, from 0, counted on through its shards."""
-    utterance: Utterance
 
 
 @dataclass(frozen=True)
@@ -40,67 +34,70 @@ class Selection:
     picks: list[Pick]
     labels: Counter[str | None]
     """The pool's rows by class; None counts those without a class or a text."""
-    model_labelled: int
+    unlabelled: int
+    """Rows with a text and no intent."""
     known: int
     """Rows skipped as duplicates of known rows."""
     repeated: int
     """Rows skipped as duplicates of earlier rows of the pool."""
+    groups: Sequence["Group"]
+    notes: Sequence[str]
+    """The strategy's own."""
 
 
-def select_rows(
-    pool: Sequence[Utterance],
-    settings: SelectionSettings,
-    *,
-    n: int,
-    seed: int,
-    target: Target,
-    attributed: Sequence[Attributed] | None,
-    model: Model | None,
-) -> list[Pick]:
-    """Pick as the paper does, duplicates and all. Strategies that go by words pick only rows that score above zero."""
-    evidence = Evidence(target, word_scores(attributed or ()), attributed or (), model)
-    return select_shards([MemoryShard(pool)], settings, evidence, n=n, seed=seed, known=None).picks
-
-
-def select_shards(
-    shards: Sequence[Shard],
+def select(
+    pool: Sequence[Shard],
     settings: SelectionSettings,
     evidence: Evidence,
     *,
     n: int,
     seed: int,
-    known: Sequence[Shard] | None,
+    known: Sequence[Shard] = (),
+    skip_repeats: bool = False,
+    labelled_only: bool = False,
     scratch: Path | None = None,
     scan_map: ScanMap = map,
 ) -> Selection:
-    """Pick from a pool of any size, skipping duplicates of earlier rows and of `known` ones, unless that is None."""
+    """Pick from a pool of any size. Both the command and a run call this.
+
+    Duplicates of `known` rows are never picked. With `skip_repeats`, a text's first row stands for its copies.
+    """
     with tempfile.TemporaryDirectory(dir=scratch, prefix=".selecting-") as folder:
+        light = Evidence(evidence.target, evidence.scores, model=evidence.model)
+        spell = evidence.align.domain if evidence.target == "domain" else evidence.align.intent
         jobs = [
-            ScanJob(shard, settings, replace(evidence, attributed=()), known is not None, Path(folder, str(number)))
-            for number, shard in enumerate(shards)
+            ScanJob(shard, settings, light, spell, bool(known) or skip_repeats, Path(folder, str(number)))
+            for number, shard in enumerate(pool)
         ]
         scans = list(scan_map(scan, jobs))
         labels = sum((scanned.labels for scanned in scans), Counter[str | None]())
         spill = Spill([file for scanned in scans for file in scanned.files], labels.total())
-        fetch = functools.partial(_fetch, shards=shards, scans=scans, spill=spill)
-        candidates = Candidates(spill, evidence, *_classed(spill, labels, per_class=settings.per_class), fetch)
-        skipped = (0, 0) if known is None else _skip_duplicates(spill, candidates.eligible, known)
-        ranking = settings.pick(candidates, n, seed)
-        rows, classes = fetch([position for position, _ in ranking])
+        eligible, groups = _classed(spill, labels, per_class=settings.per_class)
+        if labelled_only or settings.needs_labels:
+            eligible &= ~spill.column("unlabelled", np.bool_)
+        counts, skipped = _skip_duplicates(spill, eligible, known, repeats=skip_repeats)
+        fetch = functools.partial(_fetch, shards=pool, scans=scans, spill=spill)
+        found = settings.pick(Candidates(spill, evidence, eligible, groups, fetch, counts), n, seed)
+        survey = found if isinstance(found, Survey) else Survey(found)
+        rows, classes = fetch([position for position, _ in survey.ranking])
 
-    labelled = _labelled(rows, classes, evidence)
-    reasons = [
-        {**_as_reasons(score), **reason} | ({} if after is before else {"labels": MODEL_LABELLED})
-        for (_, score), reason, before, after in zip(
-            ranking, settings.reasons(labelled, evidence), rows, labelled, strict=True
-        )
-    ]
-    picks = [Pick(position, row) for (position, _), row in zip(ranking, with_reasons(labelled, reasons), strict=True)]
-    return Selection(picks, labels, sum(scanned.model_labelled for scanned in scans), *skipped)
+    rows = list(map(evidence.align, rows))
+    # A strategy explains a row under the class that it was ranked in, which may be the model's guess.
+    classed = (_with_class(row, name, evidence) for row, name in zip(rows, classes, strict=True))
+    guessed = with_guesses(rows, evidence.model) if evidence.model else [(row, Reasons()) for row in rows]
+    picks = []
+    for (position, ranked), explained, (row, guess) in zip(
+        survey.ranking, settings.reasons(classed, evidence), guessed, strict=True
+    ):
+        count = None if counts is None else int(counts[position])
+        usual = Reasons(reason=f"Picked by selection={settings.name}.", count=count)
+        picks.append(Pick(position, row, usual | Reasons.of(ranked) | Reasons.of(explained) | guess))
+    unlabelled = sum(scanned.unlabelled for scanned in scans)
+    return Selection(picks, labels, unlabelled, *skipped, survey.groups, survey.notes)
 
 
-def _as_reasons(score: float | Mapping[str, Any] | None) -> Mapping[str, Any]:
-    return score if isinstance(score, Mapping) else {} if score is None else {"score": score}
+def _with_class(row: Utterance, name: str, evidence: Evidence) -> Utterance:
+    return replace(row, domain=name or None) if evidence.target == "domain" else replace(row, intent=name or None)
 
 
 def _classed(spill: Spill, labels: Counter[str | None], *, per_class: bool) -> tuple[Mask, NDArray[np.int32]]:
@@ -115,16 +112,22 @@ def _classed(spill: Spill, labels: Counter[str | None], *, per_class: bool) -> t
     return eligible, groups
 
 
-def _skip_duplicates(spill: Spill, eligible: Mask, known: Sequence[Shard]) -> tuple[int, int]:
-    """Strike duplicates from `eligible`, and count those of known rows and those of earlier rows."""
+def _skip_duplicates(
+    spill: Spill, eligible: Mask, known: Sequence[Shard], *, repeats: bool
+) -> tuple[NDArray[np.int32] | None, tuple[int, int]]:
+    """Strike duplicates from `eligible`. Gives each row's copies, and how many were of known and of earlier rows."""
+    if not known and not repeats:
+        return None, (0, 0)
     keys = spill.column("key", np.uint64)
     known_keys = [SplitTexts.of(rows["text"]).keys() for shard in known for rows in shard.batches()]
     before = int(eligible.sum())
     if known_keys:
         eligible &= ~pl.Series(keys).is_in(pl.Series(np.concatenate(known_keys)).implode()).to_numpy()
-    unknown = int(eligible.sum())
-    eligible &= chain_equals(keys, eligible)[0]
-    return before - unknown, unknown - int(eligible.sum())
+    unknown, counts = int(eligible.sum()), None
+    if repeats:
+        counts = count_equals(keys, eligible)
+        eligible &= counts > 0
+    return counts, (before - unknown, unknown - int(eligible.sum()))
 
 
 def _fetch(
@@ -142,17 +145,3 @@ def _fetch(
             found += zip(shard.take(numbers), (label for part in parts for _, label in part), strict=True)
     in_order = [found[index] for index in np.searchsorted(wanted, positions).tolist()]
     return [row for row, _ in in_order], [label for _, label in in_order]
-
-
-def _labelled(rows: Sequence[Utterance], classes: Sequence[str], evidence: Evidence) -> list[Utterance]:
-    """Fill in the model's labels where a row has no class or no intent. No label of the user's is replaced."""
-    labelled = list(rows)
-    missing = [index for index, row in enumerate(rows) if None in (row.intent, row.label(evidence.target))]
-    if missing and evidence.model is not None:
-        for index, guess in zip(missing, evidence.model.predict([rows[index].text for index in missing]), strict=True):
-            row = rows[index]
-            labels = {"intent": row.intent or guess.intent, "domain": row.domain or guess.domain}
-            labels[evidence.target] = classes[index] or guess.label(evidence.target)
-            slots = row.slots if row.slots or row.intent else guess.slots
-            labelled[index] = Utterance(row.text, labels["intent"], labels["domain"], slots, row.extra)
-    return labelled

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import PositiveInt
 
 from nlusift.data.utterance import Utterance
+from nlusift.selection.picks import Reasons
 from nlusift.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,9 +17,19 @@ if TYPE_CHECKING:
     from nlusift.selection.batch import Batch
     from nlusift.selection.candidates import Candidates
     from nlusift.selection.evidence import Evidence
+    from nlusift.selection.groups import Group
 
-Ranking = Sequence[tuple[int, float | Mapping[str, Any] | None]]
-"""Positions in the pool in the order picked, each with its score, or its `score` and other reasons, or neither."""
+Ranking = Sequence[tuple[int, float | Reasons | Mapping[str, Any] | None]]
+"""Positions in the pool in the order picked, each with its score, or its reasons, or neither."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A ranking, with what else a strategy learnt about the pool."""
+
+    ranking: Ranking
+    groups: Sequence["Group"] = ()
+    notes: Sequence[str] = ()
 
 
 class SelectionSettings(Settings, ABC):
@@ -32,6 +44,7 @@ class SelectionSettings(Settings, ABC):
     needs_scores: ClassVar[bool] = False
     needs_model: ClassVar[bool] = False
     needs_n: ClassVar[bool] = True
+    needs_labels: ClassVar[bool] = False
     labels_pool: ClassVar[bool] = True
     """Whether the model labels all unlabelled rows as they are scanned. If not, their class is the empty string."""
 
@@ -40,8 +53,8 @@ class SelectionSettings(Settings, ABC):
         return {}
 
     @abstractmethod
-    def pick(self, candidates: "Candidates", n: int, seed: int) -> Ranking: ...
+    def pick(self, candidates: "Candidates", n: int, seed: int) -> Ranking | Survey: ...
 
-    def reasons(self, picks: Iterable[Utterance], evidence: "Evidence") -> Iterator[dict[str, Any]]:
+    def reasons(self, picks: Iterable[Utterance], evidence: "Evidence") -> Iterator[Reasons | Mapping[str, Any]]:
         """For each pick in order, the fields that explain its score."""
-        return ({} for _ in picks)
+        return (Reasons() for _ in picks)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from nlusift.data.corpus import Corpus, DatasetSettings
-from nlusift.data.duplicates import dedup_key, drop_duplicates
+from nlusift.data.duplicates import dedup_key
 from nlusift.data.formats import Columns, Files, expand, read_utterances
 from nlusift.data.holdout import hold_out
 from nlusift.data.label_notes import conflict_notes, unknown_intent_notes
@@ -66,14 +66,9 @@ class FilesSettings(DatasetSettings):
             )
         pool = None
         if "pool" in paths:
-            read = read_utterances(paths["pool"], self.columns, labelled=False)
-            candidates = align_labels((row for row in read if row.text.strip()), train)
-            pool = list(_with_domains_of(train, drop_duplicates(candidates, [train, *held.values()])))
-            if len(pool) < len(candidates):
-                notes.append(
-                    f"{len(candidates) - len(pool):,} of the pool's {len(candidates):,} rows were dropped as "
-                    "duplicates of each other or of training, validation or test rows."
-                )
+            # Its duplicates stay, for selection to count and skip.
+            candidates = read_utterances(paths["pool"], self.columns, labelled=False)
+            pool = list(_with_domains_of(train, align_labels(candidates, train)))
         valid = list(_with_domains_of(train, held.get("valid", ())))
         tests = {"test": held["test"]}
         return Corpus(train, valid, tests, pool, notes=tuple(notes), deduplicate=True, test_held_out=self.test is None)

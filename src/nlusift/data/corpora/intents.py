@@ -1,5 +1,6 @@
 """Banking77, CLINC150 and HWU64, with the published few-shot training sets (Zhang et al. 2021)."""
 
+import functools
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
@@ -17,6 +18,13 @@ WITH_OUT_OF_SCOPE = "with_oos"
 def _whole(value: object) -> object:
     """Values from the command line come as text."""
     return int(value) if isinstance(value, str) and value.isdecimal() else value
+
+
+@functools.cache
+def out_of_scope_requests() -> list[Utterance]:
+    """The 1,100 of CLINC150's validation and test sets."""
+    files = fetch("clinc150")
+    return read_utterances([files[f"oos/{part}/seq.in"].parent for part in ("valid", "test")])
 
 
 class IntentCorpusSettings(DatasetSettings):

@@ -77,4 +77,5 @@ def _utterance(hypothesis: Mapping[str, Any]) -> Utterance:
                 break
     intent = f"{hypothesis['scenario']}_{hypothesis['action']}"
     slots.sort(key=lambda slot: slot.start)
-    return Utterance(text, intent, hypothesis["scenario"], tuple(slots), {"recording": hypothesis["file"]})
+    extra = {"recording": hypothesis["file"]}
+    return Utterance(text, intent, hypothesis["scenario"], tuple(slots), extra, no_slots=not slots)

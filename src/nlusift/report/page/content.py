@@ -14,7 +14,7 @@ from nlusift.data.words import fold, token_spans
 from nlusift.metrics.counts import COUNT_COLUMNS, count
 from nlusift.metrics.predictions import prediction_files, read_beside_gold
 from nlusift.runs.record import PICKS_FILE, VOCABULARY_FILE, Record
-from nlusift.selection.reasons import reasons_of
+from nlusift.selection.picks import written_reasons
 
 Rows = list[dict[str, Any]]
 
@@ -47,7 +47,7 @@ def content(folder: Path, record: Record | None) -> dict[str, Rows]:
         ]
     if (path := folder / PICKS_FILE).exists():
         picks = read_utterances(path, labelled=False)
-        tabs["picks"] = list(map(_pick, itertools.count(1), picks, reasons_of(picks)))
+        tabs["picks"] = list(map(_pick, itertools.count(1), picks, written_reasons(picks)))
     if (path := folder / VOCABULARY_FILE).exists():
         tabs["vocabulary"] = list(map(_word, itertools.count(1), read_csv(path).iter_rows(named=True)))
     return tabs

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from nlusift.selection.candidates import Candidates
+from nlusift.selection.picks import Reasons
 from nlusift.selection.settings import Ranking, SelectionSettings
 
 
@@ -14,4 +15,5 @@ class All(SelectionSettings):
     needs_n: ClassVar[bool] = False
 
     def pick(self, candidates: Candidates, n: int, seed: int) -> Ranking:
-        return [(row, None) for row in np.flatnonzero(candidates.eligible).tolist()]
+        reasons = Reasons(reason="The whole pool is taken.")
+        return [(row, reasons) for row in np.flatnonzero(candidates.eligible).tolist()]

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,9 +13,10 @@ from nlusift.data.utterance import Utterance
 from nlusift.data.words import words
 from nlusift.selection.batch import Batch
 from nlusift.selection.candidates import Candidates
+from nlusift.selection.error_index import ErrorIndex
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.gains import pair_columns, pick_by_gain
-from nlusift.selection.reasons import ErrorIndex
+from nlusift.selection.picks import Reasons, WordGain
 from nlusift.selection.settings import Ranking, SelectionSettings
 
 Number = TypeVar("Number", float, NDArray[np.float64])
@@ -37,7 +38,7 @@ class ByWords(SelectionSettings):
     def pick(self, candidates: Candidates, n: int, seed: int) -> Ranking:
         return pick_by_gain(candidates, n, self.weight)
 
-    def reasons(self, picks: Iterable[Utterance], evidence: Evidence) -> Iterator[dict[str, Any]]:
+    def reasons(self, picks: Iterable[Utterance], evidence: Evidence) -> Iterator[Reasons]:
         errors = ErrorIndex(evidence)
         picked: Counter[tuple[str, str]] = Counter()
         for row in picks:
@@ -46,5 +47,10 @@ class ByWords(SelectionSettings):
                 if score := evidence.scores.get((word, label)):
                     picked[word, label] += 1
                     earned[word] = self.weight(score, picked[word, label]) * (times if self.counts_repeats() else 1)
-            ranked = [{"word": word, "score": earned[word]} for word in sorted(earned, key=lambda word: -earned[word])]
-            yield {"words": ranked} | ({"errors": errors.behind(earned, label)} if evidence.attributed else {})
+            ranked = [WordGain(word, earned[word]) for word in sorted(earned, key=lambda word: -earned[word])]
+            best = ", ".join(f"“{each.word}”" for each in ranked[:3])
+            yield Reasons(
+                reason=f"It has words that mislead the model on rows of {label}: {best}.",
+                words=ranked,
+                errors=errors.behind(earned, label) if evidence.attributed else None,
+            )

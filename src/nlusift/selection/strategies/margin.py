@@ -1,4 +1,4 @@
-"""A control from active learning: the rows on which the model's two likeliest classes are closest."""
+"""Uncertainty sampling: the rows on which the model's two likeliest classes are closest."""
 
 from typing import ClassVar
 
@@ -7,7 +7,9 @@ import polars as pl
 
 from nlusift.selection.batch import Batch
 from nlusift.selection.candidates import Candidates
+from nlusift.selection.picks import Reasons
 from nlusift.selection.settings import Ranking, SelectionSettings
+from nlusift.selection.uncertainty import margins
 
 
 class Margin(SelectionSettings):
@@ -16,9 +18,9 @@ class Margin(SelectionSettings):
     needs_model: ClassVar[bool] = True
 
     def measure(self, batch: Batch) -> dict[str, pl.Series]:
-        ranked = np.sort(batch.probabilities, axis=1)
-        return {"margin": pl.Series(ranked[:, -1] - ranked[:, :-1].max(axis=1, initial=0))}
+        return {"margin": pl.Series(margins(batch.probabilities))}
 
     def pick(self, candidates: Candidates, n: int, seed: int) -> Ranking:
-        margins = candidates.spill.column("margin", np.float32)
-        return [(row, float(margins[row])) for row in candidates.lowest(margins, n)]
+        found = candidates.spill.column("margin", np.float32)
+        reason = "The model's two likeliest classes are {:.1%} apart."
+        return [(row, Reasons(float(found[row]), reason.format(found[row]))) for row in candidates.lowest(found, n)]

@@ -1,6 +1,7 @@
 """A control: rows drawn at random."""
 
 from nlusift.selection.candidates import Candidates
+from nlusift.selection.picks import Reasons
 from nlusift.selection.settings import Ranking, SelectionSettings
 
 
@@ -8,4 +9,4 @@ class Random(SelectionSettings):
     name: str = "random"
 
     def pick(self, candidates: Candidates, n: int, seed: int) -> Ranking:
-        return [(row, None) for row in candidates.drawn(n, seed)]
+        return [(row, Reasons(reason="Drawn at random.")) for row in candidates.drawn(n, seed)]

@@ -1,4 +1,4 @@
-"""The words of many texts at once: what `data.words.words` gives, as arrays."""
+"""The words of many texts at once: what `words` and `dedup_key` give, as arrays."""
 
 import functools
 from dataclasses import dataclass
@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nlusift.data.duplicates import dedup_key
 from nlusift.data.words import TOKEN_PATTERN, fold, is_word
 
 
 @dataclass(frozen=True)
 class SplitTexts:
+    texts: pl.Series
     forms: pl.Series
     """The folded form of each distinct token, or null for punctuation."""
     tokens: NDArray[np.int32]
@@ -25,23 +27,26 @@ class SplitTexts:
 
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
-        # No token holds a space, and what stands between spaces repeats: the costly pattern reads each such piece once.
-        pieces, piece_ids, piece_bounds = _encode(pc.split_pattern(texts.to_arrow(), " "))
-        tokens, token_ids, token_bounds = _encode(pieces.str.extract_all(TOKEN_PATTERN).to_arrow())
+        # No token holds a space, and what stands between spaces repeats: the costly pattern reads each such chunk once.
+        chunks, chunk_ids, chunk_bounds = _encode(pc.split_pattern(texts.to_arrow(), " "))
+        tokens, token_ids, token_bounds = _encode(chunks.str.extract_all(TOKEN_PATTERN).to_arrow())
         forms = pl.Series(list(map(_form, tokens.to_list())), dtype=pl.String)
         kept = forms.is_not_null().to_numpy()[token_ids]
-        by_piece = csr_array((kept, token_ids, token_bounds), shape=(len(pieces), len(tokens)))
-        by_piece.eliminate_zeros()
-        in_order = by_piece[piece_ids]
-        return cls(forms, in_order.indices, in_order.indptr[piece_bounds])
+        by_chunk = csr_array((kept, token_ids, token_bounds), shape=(len(chunks), len(tokens)))
+        by_chunk.eliminate_zeros()
+        in_order = by_chunk[chunk_ids]
+        return cls(texts, forms, in_order.indices, in_order.indptr[chunk_bounds])
 
     def keys(self) -> NDArray[np.uint64]:
-        """A hash of each text, equal for texts with the same words in the same order."""
+        """A hash of each text, equal where their `dedup_key` is."""
         lengths = np.diff(self.bounds)
         offsets = np.arange(len(self.tokens)) - np.repeat(self.bounds[:-1], lengths)
         factors = salts(lengths.max(initial=0))[offsets]
         by_text = csr_array((factors, self.tokens, self.bounds), shape=(len(lengths), len(self.forms)))
-        return np.asarray(by_text @ self.forms.hash().to_numpy())
+        keys = np.asarray(by_text @ self.forms.hash().to_numpy())
+        wordless = np.flatnonzero(lengths == 0)
+        keys[wordless] = pl.Series(map(dedup_key, self.texts.gather(wordless)), dtype=pl.String).hash().to_numpy()
+        return keys
 
 
 def salts(count: int) -> NDArray[np.uint64]:

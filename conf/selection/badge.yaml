@@ -1,0 +1,6 @@
+# nlusift run dataset=demo split=base selection=badge selection.n=50
+_target_: nlusift.selection.strategies.badge.Badge
+name: badge
+n: null  # the number of picks; null leaves it to the run
+per_class: false  # true shares the shortlist among classes in proportion to the pool
+shortlist: 20000  # of a larger pool, a random sample of this size is judged (or ten rows a pick)

@@ -1,0 +1,50 @@
+"""Writing a selection's picks, and the page on which people settle them."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nlusift.data.formats import check_writable, write_utterances
+from nlusift.errors import UserError
+from nlusift.outputs import keeping_previous
+from nlusift.review import write_picks_page, write_picks_sheet
+from nlusift.selection.evidence import Evidence
+from nlusift.selection.picks import with_reasons
+from nlusift.selection.select import Selection
+
+_TRAINING_FORMATS = ("Rasa YAML", "CoNLL", "a seq.in folder")
+"""These go straight into a training set, so they get no reasons and none of the log's other columns."""
+_FLAT_FORMATS = ("CSV", "xlsx")
+_MOST_ROWS_A_PAGE = 20_000
+
+
+def page_beside(out: Path) -> Path:
+    return out.resolve().with_suffix(".html") if out.name in ("", "..") else out.with_suffix(".html")
+
+
+def write_picks(found: Selection, evidence: Evidence, out: Path, notes: Sequence[str], merge_into: str) -> Path | None:
+    """Returns the review page, unless there are no picks or too many to review."""
+    kind, plain = check_writable(out).name, [pick.utterance for pick in found.picks]
+    reasons = [{"rank": rank, **pick.reasons.record()} for rank, pick in enumerate(found.picks, 1)]
+    intents = list(evidence.model.classes) if evidence.model and evidence.target == "intent" else []
+    if kind in _TRAINING_FORMATS and (unlabelled := sum(row.intent is None for row in plain)):
+        raise UserError(
+            f"{out} would be training data, but {unlabelled:,} of the picks have no intent yet. Write a .csv, .xlsx or "
+            ".jsonl file, label it, and add it with `nlusift merge`. Nothing was written."
+        )
+    with keeping_previous(out):
+        if kind in _TRAINING_FORMATS:
+            write_utterances([replace(row, extra={}) for row in plain], out)
+        elif kind == "xlsx":
+            rows = with_reasons(found.picks, as_text=True)
+            write_picks_sheet(out, rows, reasons, train=evidence.train, intents=intents)
+        else:
+            write_utterances(with_reasons(found.picks, as_text=kind in _FLAT_FORMATS), out)
+    if not 0 < len(plain) <= _MOST_ROWS_A_PAGE:
+        return None
+    page = page_beside(out)
+    is_ours = page.is_file() and b".answers.jsonl" in page.read_bytes()
+    with contextlib.nullcontext() if is_ours else keeping_previous(page):
+        known = {"train": evidence.train, "intents": intents, "topics": found.groups}
+        return write_picks_page(page, plain, reasons, notes=notes, merge_into=merge_into, **known)  # type: ignore[arg-type]
