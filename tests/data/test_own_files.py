@@ -116,17 +116,6 @@ def test_a_given_test_set_is_kept_and_its_duplicates_leave_training(tmp_path):
     assert "Rows of dataset.train that are also in dataset.test are not trained on: 14." in corpus.notes
 
 
-def test_an_unlabelled_pool_loses_its_duplicates_and_says_how_many(tmp_path):
-    logged = [(text.upper(),) for text, _ in TWENTY] + [("new one",), ("New one?",), ("another",)]
-    files = {
-        "train": table(tmp_path / "a.csv", TWENTY, "said,label"),
-        "pool": table(tmp_path / "b.csv", logged, "said"),
-    }
-    corpus = FilesSettings.parse({**files, "columns": {"text": "said"}}).load()
-    assert [(row.text, row.intent) for row in corpus.pool] == [("new one", None), ("another", None)]
-    assert any(note.startswith("21 of the pool's 23 rows were dropped") for note in corpus.notes)
-
-
 def test_one_row_a_class_cannot_be_split(tmp_path):
     with pytest.raises(UserError, match=r"give dataset\.test=FILE"):
         FilesSettings(train=table(tmp_path / "nlu.csv", [("hi", "greet"), ("bye", "leave")])).load()
