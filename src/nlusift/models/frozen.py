@@ -1,9 +1,9 @@
 """Logistic regression on a frozen sentence encoder: the quickest model, and the baseline of fine-tuning."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +19,39 @@ _WEIGHTS_FILE = "regression.safetensors"
 
 
 @dataclass
-class Frozen:
+class SharedEncoder:
+    """An encoder that remembers each text's embedding, for all the models of a process."""
+
     encoder: Sentence
+    vectors: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+
+    _latest: ClassVar[dict[Hashable, "SharedEncoder"]] = {}
+
+    @classmethod
+    def of(cls, key: Hashable, load: Callable[[], Sentence]) -> "SharedEncoder":
+        if key not in cls._latest:
+            cls._latest = {key: cls(load())}
+        return cls._latest[key]
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if new := [text for text in texts if text not in self.vectors]:
+            self.vectors.update(zip(new, self.encoder.embed(new), strict=True))
+        return np.array([self.vectors[text] for text in texts]) if texts else self.encoder.embed([])
+
+    def save(self, folder: Path) -> None:
+        """The model's settings name it."""
+
+
+@dataclass
+class Frozen:
+    encoder: Sentence | SharedEncoder
     labels: Labels
     weights: NDArray[np.float32]  # [intents, size]
     bias: NDArray[np.float32]  # [intents]
     target: Target = "intent"
 
     @classmethod
-    def fit(cls, encoder: Sentence, train: Sequence[Utterance], inverse_penalty: float) -> Self:
+    def fit(cls, encoder: Sentence | SharedEncoder, train: Sequence[Utterance], inverse_penalty: float) -> Self:
         from sklearn.linear_model import LogisticRegression
 
         fitted = LogisticRegression(C=inverse_penalty, max_iter=1000)
@@ -38,7 +62,7 @@ class Frozen:
         return cls(encoder, Labels(intents=fitted.classes_.tolist()), np.ascontiguousarray(weights), bias)
 
     @classmethod
-    def restore(cls, encoder: Sentence, labels: Labels, folder: Path) -> Self:
+    def restore(cls, encoder: Sentence | SharedEncoder, labels: Labels, folder: Path) -> Self:
         stored = load_file(folder / _WEIGHTS_FILE)
         return cls(encoder, labels, stored["weights"], stored["bias"])
 

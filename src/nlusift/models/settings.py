@@ -17,6 +17,7 @@ from nlusift.models.runtime_settings import RuntimeSettings as RuntimeSettings
 from nlusift.settings import Settings, Share
 
 if TYPE_CHECKING:
+    from nlusift.models.frozen import SharedEncoder
     from nlusift.models.network import Network
     from nlusift.models.recurrent import Recurrent
     from nlusift.models.sentence import Sentence
@@ -222,11 +223,14 @@ class SentenceSettings(SentenceEncoderSettings, NetworkSettings):
 class FrozenSettings(SentenceEncoderSettings, EstimatorSettings):
     inverse_penalty: PositiveFloat = 100.0
     """scikit-learn's `C`."""
+    share_encoder: bool = False
+    """For large sweeps: a process embeds each text once, and a saved model names its encoder and holds no copy."""
 
     def fit(self, train: Sequence[Utterance], seed: int, runtime: RuntimeSettings) -> SavableModel:
         from nlusift.models.frozen import Frozen
 
-        return Frozen.fit(self.load_encoder(train, runtime), train, self.inverse_penalty)
+        encoder = self._shared(train, runtime) if self.share_encoder else self.load_encoder(train, runtime)
+        return Frozen.fit(encoder, train, self.inverse_penalty)
 
     def load_encoder(self, train: Sequence[Utterance], runtime: RuntimeSettings) -> "Sentence":
         """The encoder as it was pretrained, for its `embed`."""
@@ -239,8 +243,16 @@ class FrozenSettings(SentenceEncoderSettings, EstimatorSettings):
         from nlusift.models.runtime import place
         from nlusift.models.sentence import Sentence
 
+        if self.share_encoder:
+            return Frozen.restore(self._shared([], runtime), Card.read(folder).labels, folder)
         encoder = place(Sentence.restore(Labels(intents=[]), folder, self.max_length), runtime)
         return Frozen.restore(encoder, Card.read(folder).labels, folder)
+
+    def _shared(self, train: Sequence[Utterance], runtime: RuntimeSettings) -> "SharedEncoder":
+        from nlusift.models.frozen import SharedEncoder
+
+        settings = self.settled(train)
+        return SharedEncoder.of((settings, runtime), lambda: settings.load_encoder([], runtime))
 
 
 class RecurrentSettings(NetworkSettings, ABC):
