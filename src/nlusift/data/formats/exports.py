@@ -111,7 +111,10 @@ class AmendableExport(Export):
         for row in added:
             if not row.text.strip() or not row.intent_marked:
                 raise ValueError("each row needs a text and an intent.")
-            self.add(row, source, documents, language)
+            try:
+                self.add(row, source, documents, language)
+            except (AttributeError, TypeError):
+                raise ValueError(f"the files of {row.intent} are not as {self.name} writes them. Export it again.") from None
         for position in removed:
             examples[position].holder[examples[position].position] = REMOVED
         edited = {path: _edited(path, value) for path, value in documents.items() if value != {}}
