@@ -7,22 +7,20 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import nlusift
-from nlusift.api._sweep import Options
 from nlusift.config.overrides import parse_overrides
 from nlusift.data.splits import Split, split
 from nlusift.data.utterance import Utterance
 from nlusift.runs.config import RunConfig
 from nlusift.runs.expand import configure
+from nlusift.runs.request import Options, read_request
 
 FILES = 20
 
 
 def configured(line: str) -> tuple[RunConfig, Split]:
     """The settings and the data of `nlusift run LINE`."""
-
-    words = parse_overrides([*line.split(), "runtime.progress=false"])
-    _, composer, launcher = Options.take(words)
-    [config] = configure([words.axes], composer, launcher)
+    request = read_request(parse_overrides([*line.split(), "runtime.progress=false"]), Options)
+    [config] = configure([request.axes], request.composer, request.launcher)
     return config, split(config.dataset.load(), config.split, config.seed)
 
 
