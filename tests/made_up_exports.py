@@ -84,7 +84,10 @@ ALEXA = {
 }
 WATSON = {
     "intents": [
-        {"intent": "play", "examples": [{"text": "🎷 play jazz", "mentions": [{"entity": "genre", "location": [8, 12]}]}]},
+        {
+            "intent": "play",
+            "examples": [{"text": "🎷 play jazz", "mentions": [{"entity": "genre", "location": [8, 12]}]}],
+        },
         {"intent": "stop", "examples": [{"text": "that's enough"}]},
     ],
     "entities": [{"entity": "genre", "values": [{"value": "jazz", "synonyms": ["swing"]}]}],

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _OWN = ".nlusift"
 _WAY_OUT = "Give out= another name; nothing was written."
 _RESULT_FILES = {
-    "result.json": ("result.json", "counts.parquet"),
+    "result.json": ("result.json", "counts.parquet", "model"),
     "sweep.json": ("sweep.json", "summary.csv", "report.md", "report.tex", "report.html"),
     "manifest.json": ("manifest.json", "out"),
 }

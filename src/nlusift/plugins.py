@@ -10,7 +10,6 @@ import functools
 import importlib.resources
 import inspect
 import marshal
-import pkgutil
 import re
 import sys
 from collections.abc import Iterator
@@ -60,7 +59,8 @@ def config_folders() -> list[Path]:
 def configured_class(name: str, kind: type[T]) -> type[T]:
     """Import the class that a config's `_target_` names. Never pass it a name read from a model or a record."""
     with _shown(f"_target_: {name}"):
-        found = pkgutil.resolve_name(name)
+        module, _, attribute = name.rpartition(".")
+        found = getattr(importlib.import_module(module), attribute)
     if not (isinstance(found, type) and issubclass(found, kind)):
         raise UserError(f"_target_: {name} is wrong; give one that names a {kind.__name__} class.")
     return found

@@ -121,6 +121,4 @@ def paper_for(group: Group, table: str | None) -> Paper | None:
     """A table's own paper; in any other sweep, the one whose very experiment this is."""
     if table in papers():
         return papers()[table]
-    return next(
-        (paper for paper in papers().values() if paper.is_exact(group) and paper.values(group)), None
-    )
+    return next((paper for paper in papers().values() if paper.is_exact(group) and paper.values(group)), None)

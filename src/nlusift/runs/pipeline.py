@@ -97,14 +97,14 @@ def execute(config: RunConfig, store: Store, folder: Path, reader: Reader, liste
 
 def plan(config: RunConfig, store: Store, reader: Reader) -> list[PlannedStage]:
     inputs, planned = reader.inputs(config), []
-    for name, key in stage_keys(config, inputs).items():
+    for name, key in stage_keys(config, inputs, download=False).items():
         timing = _timing_file(config, inputs, store, name)
         seconds = float(timing.read_text() or 0) if timing.exists() else None
         planned.append(PlannedStage(name, key, store.has(key), seconds))
     return planned
 
 
-def stage_keys(config: RunConfig, inputs: Inputs) -> dict[str, str]:
+def stage_keys(config: RunConfig, inputs: Inputs, *, download: bool = True) -> dict[str, str]:
     """The run's stages in order, each with its key in the store."""
     if len({row.intent for row in inputs.data.base}) < 2:
         raise UserError("The training rows all have one intent, which leaves nothing to learn. Give two or more.")
@@ -113,7 +113,7 @@ def stage_keys(config: RunConfig, inputs: Inputs) -> dict[str, str]:
     keys: dict[str, str] = {}
     model = ""
     for stage in STAGES:
-        if (depends := stage.depends_on(Plan(config, inputs, keys, model))) is not None:
+        if (depends := stage.depends_on(Plan(config, inputs, keys, model, download))) is not None:
             keys[stage.name] = Store.key(stage.name, stage.version, depends)
             model = keys[stage.name] if stage.makes_model else model
     return keys

@@ -114,7 +114,9 @@ class AmendableExport(Export):
             try:
                 self.add(row, source, documents, language)
             except (AttributeError, TypeError):
-                raise ValueError(f"the files of {row.intent} are not as {self.name} writes them. Export it again.") from None
+                raise ValueError(
+                    f"the files of {row.intent} are not as {self.name} writes them. Export it again."
+                ) from None
         for position in removed:
             examples[position].holder[examples[position].position] = REMOVED
         edited = {path: _edited(path, value) for path, value in documents.items() if value != {}}

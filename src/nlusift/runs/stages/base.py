@@ -57,6 +57,8 @@ class Plan:
     """Of the earlier stages, by name."""
     model: str
     """The key of the latest stage that makes a model."""
+    download: bool = True
+    """False in a dry run, which fetches no encoder to learn its revision."""
 
 
 @dataclass(frozen=True)

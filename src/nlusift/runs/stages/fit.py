@@ -22,7 +22,7 @@ class Fit(Stage):
             "train": hashes["base"],
             "valid": hashes["valid"],
             "model": config.model,
-            "weights": config.model.identity(plan.inputs.data.base),
+            "weights": config.model.identity(plan.inputs.data.base, download=plan.download),
             "precision": config.runtime.precision,
             "lightning": config.lightning,
             "seed": config.seed,

@@ -102,12 +102,12 @@ class Tracker:
             flat["cell"] = self._group()
             self._run = _start(self._settings, self._board, self._job.folder, flat["cell"], "job", flat)
         held, self._held = self._held, []
-        for values in held:
-            for fit in {key.rpartition("/")[0] for key in values} - self._axes:
-                if axis := next((key for key in (f"{fit}/step", f"{fit}/epoch") if key in values), None):
+        for row in held:
+            for fit in {key.rpartition("/")[0] for key in row} - self._axes:
+                if axis := next((key for key in (f"{fit}/step", f"{fit}/epoch") if key in row), None):
                     self._axes.add(fit)
                     self._run.define_metric(f"{fit}/*", step_metric=axis)
-            self._run.log(dict(values))
+            self._run.log(dict(row))
         return self._run
 
     def _group(self) -> str:

@@ -1,0 +1,1 @@
+"""A package outside nlusift, with a plugin of each kind."""

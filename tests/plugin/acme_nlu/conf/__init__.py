@@ -1,0 +1,1 @@
+"""The package's configs, as GROUP/NAME.yaml."""

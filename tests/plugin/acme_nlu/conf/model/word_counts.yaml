@@ -1,0 +1,3 @@
+_target_: acme_nlu.model.WordCounts
+name: word_counts
+smoothing: 1.0

@@ -1,0 +1,2 @@
+_target_: acme_nlu.strategy.Longest
+name: longest

@@ -1,0 +1,3 @@
+_target_: acme_nlu.sparsity.LongWords
+name: long_words
+letters: 4
