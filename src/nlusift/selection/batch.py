@@ -14,9 +14,9 @@ from nlusift.selection.evidence import Evidence
 
 class Batch:
     def __init__(self, rows: pl.DataFrame, evidence: Evidence, spell: Spellings, *, label: bool = True) -> None:
-        self._texts = rows["text"]
+        self.texts = rows["text"]
         self._evidence = evidence
-        has_text = self._texts.str.strip_chars() != ""
+        has_text = self.texts.str.strip_chars() != ""
         given = rows[evidence.target]
         respelt = {name: spell(name) for name in given.unique().drop_nulls() if spell(name) != name}
         self.labels = (given.replace(respelt) if respelt else given).set(~has_text, None)
@@ -31,13 +31,13 @@ class Batch:
 
     @cached_property
     def words(self) -> SplitTexts:
-        return SplitTexts.of(self._texts)
+        return SplitTexts.of(self.texts)
 
     @cached_property
     def probabilities(self) -> NDArray[np.float32]:
         """The model's probabilities, [rows, classes]."""
         assert self._evidence.model is not None
-        return self._evidence.model.class_probabilities(self._texts.to_list())
+        return self._evidence.model.class_probabilities(self.texts.to_list())
 
     def scored_words(self) -> csr_array:
         """How often each row holds each (word, class) pair of the word scores, [rows, pairs]."""
