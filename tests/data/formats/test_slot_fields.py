@@ -86,3 +86,13 @@ def test_an_annotation_stands_for_the_text_where_there_is_no_other(save, seen):
 
 def test_translations_are_not_intents(save, seen):
     assert seen(save("a.jsonl", '{"text": "Hello!", "label": ["Guten Tag!"]}')) == [("Hello!", None)]
+
+
+@pytest.mark.parametrize("end", ["", "\r"])
+def test_the_last_line_counts_when_columns_are_found(save, seen, end):
+    assert seen(save("a.tsv", f"utterance\tparse\nhi\t[IN:GREET hi ]{end}")) == [("hi", "GREET")]
+
+
+def test_a_parse_of_another_text_is_an_error(save, seen):
+    with pytest.raises(UserError, match="line 2: the labelled words"):
+        seen(save("a.tsv", "utterance\tparse\nbye\t[IN:GREET hi ]\n"))

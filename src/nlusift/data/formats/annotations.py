@@ -46,6 +46,8 @@ def read_slots(
             return _top_slots(value, text)
         if "".join(value.split()) == "".join(text.split()) and not is_tags(value.split()):
             return ()
+        if not any(map(is_tag, value.split())):
+            raise wrong_shape(repr(value))
         value = value.split()
     if not value and not isinstance(value, int):
         return ()

@@ -121,7 +121,8 @@ def find_columns(
         )
     if found["slots"] is None and columns.slots is None:
         fitting = [name for name in marking if _fits(name, text, sample)]
-        found["slots"] = only("slots", fitting or candidates("intent", marking, USUAL), path)
+        # Marks that do not fit are an error further on, unless they are a side column of a labelled table.
+        found["slots"] = only("slots", fitting or ([] if found["intent"] else marking), path)
     return Found(text, found["intent"], found["domain"], found["slots"])
 
 

@@ -21,6 +21,7 @@ _COMMENT = re.compile(r"#\s*([\w.-]+)\s*[=:]\s?(.*)")
 _OURS = ("text", "intent", "domain", "slots", "fields")
 """The tags rule: xSID's `slots` is an older annotation. `fields` is a JSON object of the fields that pass through."""
 _SURELY_COMMENT = re.compile(rf"(?i)# +[\w.-]+ *[=:]|#\s*({'|'.join(_OURS)})\s*[=:]")
+_XSID_LINE = re.compile(r"([0-9]{1,6})\t[^\t]+\t[^\t]+\t(?:O|[BI]-[^\t]+)")
 _SAMPLE = 2000
 """Utterances from which a file's columns are told."""
 
@@ -54,7 +55,7 @@ class Conll(Format):
         layout = _layout(list(itertools.filterfalse(_has_text, itertools.islice(_blocks(lines(path)), _SAMPLE))))
         for block in _blocks(lines(path)):
             # A text vouches for its own tokens, so such an utterance needs no help from the rest of the file.
-            if row := (_layout([block]) if _has_text(block) else layout).utterance(block, path):
+            if row := (_own_layout(block) if _has_text(block) else layout).utterance(block, path):
                 yield block[0][0], row
 
     def write(self, rows: Sequence[Utterance], path: Path) -> None:
@@ -141,6 +142,16 @@ def _layout(blocks: list[Block]) -> _Layout:
     return _Layout(width, int(numbered or tag == 0), tag, bare, 2 * lone > len(wide))
 
 
+def _own_layout(block: Block) -> _Layout:
+    tokens = [line for _, line in block if not line.startswith("#")]
+    if (
+        all((match := _XSID_LINE.fullmatch(line)) and int(match[1]) == at for at, line in enumerate(tokens, 1))
+        and len(tokens) > 1
+    ):
+        return _Layout(width=4, token=1, tag=-1, bare_types=False, intent_lines=False)
+    return _layout([block])
+
+
 def _has_text(block: Block) -> bool:
     return any(line.startswith("#") and re.match(r"(?i)#\s*text\s*[=:]", line) for _, line in block)
 
@@ -172,7 +183,7 @@ def _cells(line: str) -> list[str]:
 
 def _is_blank_token(line: str, cells: list[str]) -> bool:
     """Files with a character a line give a space a line too."""
-    return is_tag(cells[-1]) and line[0].isspace() and not "".join(cells[:-1]).strip()
+    return line[0].isspace() and is_tag(cells[-1]) and not "".join(cells[:-1]).strip()
 
 
 def _note_comment(line: str, comments: dict[str, Any]) -> None:

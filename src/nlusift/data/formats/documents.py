@@ -1,5 +1,6 @@
 """Whole JSON files: a list of records, Snips (the library's layout and the benchmark's), or Rasa's older layout."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from nlusift.data.formats.records import (
     records_of,
     utterance_of,
 )
+from nlusift.data.formats.streams import first_lines, suffix
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -26,6 +28,13 @@ class JsonDocument(Format):
     name = "JSON"
     suffixes = (".json",)
     unit = "utterance"
+    general = True
+
+    def claims(self, path: Path) -> bool:
+        """A list is sometimes saved under JSON Lines' suffix."""
+        if suffix(path) != ".jsonl":
+            return False
+        return bool(re.match(r"\s*\[\s*\{", "".join(first_lines(path)[:3])))
 
     def holds_utterances(self, path: Path) -> bool:
         """A folder's settings, reports and lists of an entity's values are JSON too."""

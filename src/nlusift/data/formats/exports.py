@@ -145,11 +145,12 @@ def load_json(path: Path) -> Any:
         raise broken(path, *json_fault(error)) from None
 
 
+@functools.lru_cache(maxsize=1)
 def peek_json(path: Path) -> Any:
-    """A `.json` file's value, only to be looked at, or None. Several formats ask, so the last one is kept."""
+    """A `.json` file's value, or None, for `claims` alone. Many formats ask, so it is kept until all have."""
     with contextlib.suppress(UserError):
         if suffix(path) == ".json" and path.is_file():
-            return _parsed(document(path))
+            return load_json(path)
     return None
 
 
@@ -196,13 +197,6 @@ def children(folder: Path) -> list[Path]:
 
 def _json_files(path: Path) -> list[Path]:
     return [path] if path.is_file() and suffix(path) == ".json" else [f for c in children(path) for f in _json_files(c)]
-
-
-@functools.lru_cache(maxsize=1)
-def _parsed(text: str) -> Any:
-    with contextlib.suppress(ValueError):
-        return from_json(text.rstrip(" \t\n\x1a"))
-    return None
 
 
 def _spelt_as(wanted: str, languages: Collection[str]) -> str | None:

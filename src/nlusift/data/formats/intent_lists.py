@@ -17,6 +17,7 @@ from nlusift.data.formats.exports import (
     get,
     items,
     list_in,
+    load_json,
     peek_json,
 )
 from nlusift.data.formats.lex import checked_name, checked_text, sample_utterance
@@ -48,7 +49,7 @@ class IntentList(Export):
             yield from (Example(listed, position, parse) for position in range(len(listed)))
 
     def unread(self, path: Path) -> list[str]:
-        content = peek_json(path)
+        content = load_json(path)
         intents = list(self._intents(content))
         responses = sum(len(items(each, "responses")) for _, each in intents)
         empty = [str(self._name(each)) for place, each in intents if not self._examples_of(each, place)]
@@ -62,8 +63,9 @@ class IntentList(Export):
         for place in self.places:
             found = get(content, place)
             for each in found if isinstance(found, list) else [found]:
-                is_intent = isinstance(found, list) or bool(self._examples_of(each, place))
-                if is_intent and self._name(each) is not None and not isinstance(each.get("text"), str):
+                if isinstance(get(each, "text"), str):  # a list of utterances, not of intents
+                    break
+                if (isinstance(found, list) or self._examples_of(each, place)) and self._name(each) is not None:
                     yield place, each
 
     def _owner(self, content: Any) -> Any:

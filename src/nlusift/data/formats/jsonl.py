@@ -152,7 +152,7 @@ def _repeats_a_field(block: Block, batch: pl.DataFrame) -> bool:
 def _is_plain(block: Block, batch: pl.DataFrame, found: Found) -> bool:
     """Whether every row has a text, and no value may be polars' own spelling of a list, an object or a fraction."""
     spelt = r"(?s)^(\[.*\]|\{.*\}|-?[0-9]+[.eE][-+0-9eE]+|-?[0-9]{16,})$"
-    if not is_plain(batch, found) or "[IN:" in block.text or "[in:" in block.text:
+    if not is_plain(batch, found) or (found.slots and block.has(r"\[(IN|in):")):
         return False
     return not batch[found.text].has_nulls() and not any(column.str.contains(spelt).any() for column in batch)
 

@@ -37,7 +37,7 @@ class LabelStudio(Format):
         if suffix(path) in delimited.FORMAT.suffixes:
             return any("annotation_id" in line and "annotator" in line for line in first_lines(path)[:1])
         records = _listed(peek_json(path))
-        return _are_tasks(records) or any(get(record, "annotation_id") is not None for record in records)
+        return _are_tasks(records) or any(isinstance(each, dict) and "annotation_id" in each for each in records)
 
     def may_lack_labels(self, path: Path, columns: Columns) -> bool:
         return True

@@ -62,7 +62,7 @@ def settled(row: Utterance, *, marks_slots: bool) -> Utterance:
         )
     if marks_slots and row.intent_marked and not row.slots_marked and UNPLACED not in row.extra:
         row = replace(row, no_slots=True)
-    if any(row.value(slot) != row.value(slot).strip() for slot in row.slots):
+    if row.slots and any((value := row.value(slot)) != value.strip() for slot in row.slots):
         row = replace(
             row, slots=tuple(_trimmed(slot, row.value(slot)) for slot in row.slots if row.value(slot).strip())
         )

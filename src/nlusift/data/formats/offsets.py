@@ -43,6 +43,8 @@ def placed_slots(
     items: Sequence[Any] | dict[str, Any], text: str, tokens: Sequence[Span] | None, unplaced: list[str]
 ) -> tuple[Slot, ...]:
     """The slots in a list, or in a dictionary by type. A value that the text lacks goes to `unplaced`."""
+    if isinstance(items, list) and all(_is_ours(item, text) for item in items):
+        return tuple(Slot(item["type"], item["start"], item["end"]) for item in items)
     marks = [mark for item in _listed(items) for mark in _marks(item, tokens)]
     utf16 = _counts_utf16([mark.span for mark in marks if mark.span and mark.utf16 is None], text)
     slots: list[Slot] = []
@@ -80,6 +82,20 @@ def wrong_shape(value: Any) -> ValueError:
         f'cannot read the slot {str(value)[:80]}. Write slots as [{{"type": "genre", "start": 5, "end": 9}}], '
         "or pass columns.slots= with no name if this column holds something else."
     )
+
+
+def _is_ours(item: Any, text: str) -> bool:
+    """Whether a slot is just as nlusift writes one, which needs none of the care below."""
+    if type(item) is not dict or len(item) != 3 + ("words" in item):
+        return False
+    kind, start, end = item.get("type"), item.get("start"), item.get("end")
+    if not (type(kind) is str and kind.isascii() and kind == kind.strip() != "" and type(start) is type(end) is int):
+        return False
+    if not 0 <= start < end <= len(text):
+        return False
+    # Words that stand once in the text, between spaces and where they stood, have not moved.
+    words = item.get("words")
+    return words is None or (text[start:end] == words and text.count(words) == 1 and f" {words} " in f" {text} ")
 
 
 def _listed(items: Sequence[Any] | dict[str, Any]) -> Iterator[Any]:
@@ -127,9 +143,11 @@ def _span(given: dict[str, Any], tokens: Sequence[Span] | None) -> tuple[Span | 
                 raise wrong_shape(raw)
             return (start, end + (start if second == "length" else past)), utf16
     key = "location" if "location" in given else "span"
-    if not (isinstance(given.get(key), list) and given[key] and all(isinstance(at, int) for at in given[key])):
+    raw = given[key] if isinstance(given.get(key), list) else []
+    places = [at for each in raw if (at := _whole(each)) is not None]
+    if not places or len(places) < len(raw):
         return None, False
-    places = given.pop(key)
+    del given[key]
     if tokens and key == "span" and all(0 <= at < len(tokens) for at in places):  # SLURP numbers the tokens
         return (tokens[min(places)][0], tokens[max(places)][1]), False
     return (places[0], places[-1]), False

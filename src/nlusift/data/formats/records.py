@@ -1,5 +1,6 @@
 """Between utterances and records: the objects of a JSON file, or the rows of a table."""
 
+import functools
 import itertools
 import math
 import re
@@ -11,7 +12,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from nlusift.data.formats.annotations import NESTED, holds_slots, read_slots, top_intent, unpacked, without_marks
-from nlusift.data.formats.columns import SAMPLE_ROWS, USUAL_NAMES, Columns, Found, candidates, find_columns
+from nlusift.data.formats.columns import SAMPLE_ROWS, USUAL_NAMES, Columns, Found, candidates, find_columns, plain_name
 from nlusift.data.formats.marks import RAW_INTENT, UNPLACED, with_fields
 from nlusift.data.utterance import INTENT_SEPARATOR, Slot, Utterance
 
@@ -63,7 +64,7 @@ def utterance_of(record: Any, found: Found) -> Utterance:
 
 def is_hwu(found: Found) -> bool:
     """The HWU corpus names an intent by two columns: `alarm` and `query` are `alarm_query`."""
-    return found.domain == "scenario" and found.slots == "answer_annotation"
+    return found.domain is not None and _is_annotation(found.slots)
 
 
 def from_labelling_tool(records: Iterable[Any], columns: Columns) -> bool:
@@ -106,6 +107,11 @@ def json_text(value: Any) -> str:
         return other.tolist() if hasattr(other, "tolist") else str(other)
 
     return to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=plain).decode()
+
+
+@functools.cache
+def _is_annotation(name: str | None) -> bool:
+    return plain_name(name or "") == "answerannotation"
 
 
 def _text_and_tokens(record: dict[str, Any], found: Found) -> tuple[str, list[str] | None]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from nlusift import plugins
 from nlusift.data.formats.archive import Archive
 from nlusift.data.formats.base import Format
+from nlusift.data.formats.exports import peek_json
 from nlusift.data.formats.streams import has_suffix
 from nlusift.errors import UserError
 
@@ -35,7 +36,9 @@ def named_format(path: Path, among: list[Format]) -> Format | None:
 
 def find_format(path: Path) -> Format | None:
     """The format that knows a path by its content, or else by its name."""
+    peek_json.cache_clear()
     claiming = [each for each in formats() if each.claims(path)]
+    peek_json.cache_clear()
     claiming = [each for each in claiming if not each.general] or claiming
     if len(claiming) > 1 and type(claiming[0]).__module__.startswith(f"{__package__}."):
         raise UserError(

@@ -94,6 +94,10 @@ def blocks(path: Path) -> Iterator[Block]:
     first, size, rest = 1, 0, ""
     ready: list[str] = []
     for piece in _pieces(path):
+        # A block waits for more text, so that a short file is one block even if its last line has no end.
+        if piece and size and (first == 1 or len(ready) >= _PIECES_A_BLOCK):
+            yield Block(first, size, "".join(ready))
+            first, size, ready = first + size, 0, []
         text = rest + piece
         # No piece is longer than the limit, so only a line that began before it can be.
         if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0 and text.find("\r", 0, MAX_LINE + 1) < 0:
@@ -101,9 +105,6 @@ def blocks(path: Path) -> Iterator[Block]:
         cut = (text.rfind("\n") + 1) or (text.rfind("\r", 0, -1) + 1)
         ready.append(text[:cut])
         size, rest = size + with_newlines(ready[-1]).count("\n"), text[cut:]
-        if size and (first == 1 or len(ready) >= _PIECES_A_BLOCK):
-            yield Block(first, size, "".join(ready))
-            first, size, ready = first + size, 0, []
     if size or rest:
         size += with_newlines(rest).removesuffix("\n").count("\n") + bool(rest)
         yield Block(first, size, "".join(ready) + rest)

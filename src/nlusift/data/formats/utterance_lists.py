@@ -16,6 +16,7 @@ from nlusift.data.formats.exports import (
     get,
     items,
     list_in,
+    load_json,
     peek_json,
 )
 from nlusift.data.formats.marks import SPLIT
@@ -51,7 +52,7 @@ class Azure(AmendableExport):
             yield Example(listed, position, _azure_utterance, str(get(record, "language") or default or "").lower())
 
     def unread(self, path: Path) -> list[str]:
-        return counted(get(peek_json(path), self.place), self.other_sections)
+        return counted(get(load_json(path), self.place), self.other_sections)
 
     def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
         owner, intent = get(documents[path], self.place), row.intent or "None"
