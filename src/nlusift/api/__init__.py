@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nlusift.api._abtest import abtest as abtest
+    from nlusift.api._audit import audit as audit
     from nlusift.api._compare import compare as compare
     from nlusift.api._convert import convert as convert
     from nlusift.api._evaluate import evaluate as evaluate
@@ -27,7 +28,8 @@ COMMANDS = {
     "report": "Make tables and a page from finished runs",
     "compare": "Compare a new model with an old one, and gate on the result",
     "explain": "Show which words led a model to its errors",
-    "select": "Pick the pool rows worth adding",
+    "audit": "Say what is wrong with a training set",
+    "select": "Pick the pool rows worth labelling or adding",
     "predict": "Label utterances with a trained model",
     "evaluate": "Score any system's predictions",
     "convert": "Convert between data formats",

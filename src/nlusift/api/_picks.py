@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nlusift.data.formats import check_writable, write_utterances
+from nlusift.data.formats import Files, check_writable, write_utterances
 from nlusift.errors import UserError
 from nlusift.outputs import keeping_previous
 from nlusift.review import write_picks_page, write_picks_sheet
@@ -17,6 +17,10 @@ _TRAINING_FORMATS = ("Rasa YAML", "CoNLL", "a seq.in folder")
 """These go straight into a training set, so they get no reasons and none of the log's other columns."""
 _FLAT_FORMATS = ("CSV", "xlsx")
 _MOST_ROWS_A_PAGE = 20_000
+
+
+def as_typed(files: Files) -> str:
+    return str(files) if isinstance(files, str | Path) else ",".join(map(str, files))
 
 
 def page_beside(out: Path) -> Path:

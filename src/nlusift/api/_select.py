@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
-from nlusift.api._picks import page_beside, write_picks
+from nlusift.api._picks import as_typed, page_beside, write_picks
 from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, read_attributions
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.attribution.word_scores import SCORES_FILE, read_word_scores, word_scores
@@ -165,7 +165,7 @@ def select(
     found = selecting.select(shards, settings, evidence, n=n or 0, seed=seed, scan_map=scan_map, **how)
     _refuse_unusable(found, paths["pool"], evidence, needs_labels=settings.needs_labels)
     notes = [*remarks(found, settings, evidence, n or 0), *_unlogged(found, evidence)]
-    merge_into = ",".join(map(str, train)) if isinstance(train, list | tuple) else str(train or "TRAIN")
+    merge_into = as_typed(train or "TRAIN")
     page = write_picks(found, evidence, out, notes, merge_into)
     if page:
         merge = shlex.join(["nlusift", "merge", f"train={merge_into}", f"answers={page.stem}.answers.jsonl"])
