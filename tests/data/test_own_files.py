@@ -138,3 +138,11 @@ def test_a_missing_domain_is_the_one_that_the_intent_has_in_training(tmp_path):
     valid, pool = table(tmp_path / "b.csv", [("nope", "no")]), table(tmp_path / "c.csv", [("ok", "yes"), ("eh", "new")])
     corpus = FilesSettings(train=train, valid=valid, pool=pool).load()
     assert [row.domain for row in (*corpus.valid, *corpus.pool)] == ["of no", "of yes", None]
+
+
+def test_rows_that_a_file_marks_for_testing_are_the_test_set(tmp_path):
+    rows = [(*row, "Test" if number < 4 else "dev" if number < 6 else "train") for number, row in enumerate(TWENTY)]
+    path = table(tmp_path / "nlu.csv", rows, "text,intent,split")
+    for corpus in (FilesSettings(train=path).load(), FilesSettings(train=path, test=path).load()):
+        assert [len(part) for part in (corpus.tests["test"], corpus.valid, corpus.train)] == [4, 2, 14]
+        assert not corpus.test_held_out

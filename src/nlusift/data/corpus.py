@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pydantic import PositiveInt
 
@@ -42,6 +42,8 @@ class Corpus:
     """Whether `test` was taken from the user's training rows, so that the saved model should learn from it too."""
     scored_valid: Sequence[Utterance] | None = None
     """The rows behind a record's `valid_metrics`, where those are not `valid`. They steer nothing."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """The value that the training files give a slot with each folded text."""
 
 
 def with_slots_marked(rows: Iterable[Utterance]) -> list[Utterance]:

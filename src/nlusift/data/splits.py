@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from pydantic import PositiveInt, model_validator
@@ -63,6 +63,7 @@ class Split:
     spare_test: Sequence[Utterance] = ()
     """Test rows taken from such a training set. The saved model learns them, once the scores are known."""
     notes: tuple[str, ...] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)
     deduplicate: bool = False
     """Whether a selection skips the pool's duplicates, of each other and of the other parts."""
     answers: Sequence[Utterance] | None = None
@@ -111,6 +112,7 @@ def split(corpus: Corpus, settings: SplitSettings, seed: int, *, needs_validatio
         spare_valid=corpus.valid if whole and takes_valid else (),
         spare_test=corpus.tests["test"] if whole and corpus.test_held_out else (),
         notes=tuple(notes),
+        synonyms=corpus.synonyms,
         deduplicate=corpus.deduplicate,
     )
 

@@ -1,6 +1,6 @@
 """The labels that a network can give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -45,6 +45,13 @@ class Labels(BaseModel):
             domains={name: Labels.of([row for row in rows if row.domain == name], slots=slots) for name in names},
             slots=SlotReader.of(rows if slots else ()),
         )
+
+    def add_synonyms(self, synonyms: Mapping[str, str]) -> None:
+        """Have a predicted slot whose folded text is one of these carry its value."""
+        if self.tags:
+            self.slots.synonyms = dict(synonyms)
+        for labels in self.domains.values():
+            labels.add_synonyms(synonyms)
 
     def metrics_on(self, gold: Sequence[Utterance]) -> list[str]:
         """The metrics that mean something on these rows. Rows that mark no slots or domains say nothing about them."""

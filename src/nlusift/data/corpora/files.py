@@ -9,7 +9,8 @@ from pydantic import Field
 
 from nlusift.data.corpus import Corpus, DatasetSettings
 from nlusift.data.duplicates import dedup_key
-from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.formats import Columns, Files, expand, read_synonyms, read_utterances
+from nlusift.data.formats.marks import split_of
 from nlusift.data.holdout import hold_out
 from nlusift.data.label_notes import conflict_notes, unknown_intent_notes
 from nlusift.data.labels import align_labels, is_out_of_scope
@@ -35,13 +36,16 @@ class FilesSettings(DatasetSettings):
     def load(self) -> Corpus:
         named = {"train": self.train, "valid": self.valid, "test": self.test, "pool": self.pool}
         paths = one_role_each({role: files for role, files in named.items() if files is not None})
-        train = _with_own_domain_if_out_of_scope(read_utterances(paths["train"], self.columns))
-        held = {
-            role: align_labels(read_utterances(paths[role], self.columns), train)
-            for role in ("test", "valid")
-            if role in paths
+        read = {
+            role: read_utterances(paths[role], self.columns) for role in ("train", "test", "valid") if role in paths
         }
+        parts = _by_own_split(read)
+        train = _with_own_domain_if_out_of_scope(parts.pop("train"))
+        held = {role: align_labels(rows, train) for role, rows in parts.items()}
+        test_held_out = "test" not in held
         notes = conflict_notes(train)
+        if own := len(read["train"]) - len(train):
+            notes.append(f"Rows that dataset.train itself marks for validation or testing are not trained on: {own:,}.")
         for role, rows in held.items():
             kept = _without(train, rows)
             if not kept:
@@ -53,7 +57,7 @@ class FilesSettings(DatasetSettings):
             notes += unknown_intent_notes(rows, (row.intent for row in train), f"dataset.{role}")
         if len(held) == 2 and (shared := len(held["valid"]) - len(_without(held["valid"], held["test"]))):
             notes.append(f"{shared:,} rows of dataset.valid also occur in dataset.test.")
-        if "test" not in held:
+        if test_held_out:
             train, held["test"] = hold_out(train, TEST_SHARE, "test", guaranteed=TEST_ROWS_PER_INTENT)
             if not held["test"]:
                 raise UserError(
@@ -71,7 +75,8 @@ class FilesSettings(DatasetSettings):
             pool = list(_with_domains_of(train, align_labels(candidates, train)))
         valid = list(_with_domains_of(train, held.get("valid", ())))
         tests = {"test": held["test"]}
-        return Corpus(train, valid, tests, pool, notes=tuple(notes), deduplicate=True, test_held_out=self.test is None)
+        corpus = Corpus(train, valid, tests, pool, notes=tuple(notes), deduplicate=True, test_held_out=test_held_out)
+        return replace(corpus, synonyms=read_synonyms(paths["train"]))
 
 
 def one_role_each(named: Mapping[str, Files]) -> dict[str, list[Path]]:
@@ -82,6 +87,20 @@ def one_role_each(named: Mapping[str, Files]) -> dict[str, list[Path]]:
         taken = {path for other in paths.values() if len(other) < len(own) for path in other}
         kept[role] = [path for resolved, path in own.items() if resolved not in taken] or list(own.values())
     return kept
+
+
+def _by_own_split(read: Mapping[str, list[Utterance]]) -> dict[str, list[Utterance]]:
+    """Each role's rows. A file that names its rows' splits, as CLINC's and CLU's do, fills the roles not given."""
+    parts = {"train": [row for row in read["train"] if split_of(row) in ("train", None)]}
+    if not parts["train"]:  # the user chose to train on just such a file
+        return dict(read)
+    for role in ("test", "valid"):
+        rows = read.get(role, read["train"])
+        if own := [row for row in rows if split_of(row) == role or (role in read and split_of(row) is None)]:
+            parts[role] = own
+        elif role in read:
+            parts[role] = rows
+    return parts
 
 
 def _without(rows: Sequence[Utterance], others: Sequence[Utterance]) -> list[Utterance]:

@@ -24,12 +24,18 @@ REVIEW = "review"
 
 SPLIT = "split"
 """The field in which a file that holds several splits says `train`, `valid` or `test`."""
+SPLITS = {"train": "train", "test": "test"} | dict.fromkeys(("val", "valid", "validation", "dev"), "valid")
 
 UNPLACED = "unplaced_slots"
 """The field that keeps slots which were given by a value that the text lacks."""
 
 NO_INTENT, SLOTS_MARKED = FIELDS = ("no_intent", "slots_marked")
 """The fields by which a file says `no_intent: true`, and `slots_marked: false` among rows that are marked."""
+
+
+def split_of(row: Utterance) -> str | None:
+    """`train`, `valid` or `test`, if the row's own file says which it is."""
+    return SPLITS.get(str(row.extra.get(SPLIT)).strip().lower())
 
 
 def is_placeholder(label: str | None) -> bool:

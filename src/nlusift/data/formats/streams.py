@@ -127,7 +127,7 @@ def first_lines(path: Path) -> list[str]:
 def encoding_of(path: Path) -> str:
     """The codec in which a file is read."""
     with open_bytes(path) as file:
-        return next((_encoding(chunk) for chunk in _chunks(file) if not chunk.isascii()), "utf-8")
+        return next((_encoding(chunk, at) for at, chunk in enumerate(_chunks(file)) if not chunk.isascii()), "utf-8")
 
 
 def document(path: Path) -> str:
@@ -173,20 +173,20 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
-    for chunk in chunks:
+    for position, chunk in enumerate(chunks):
         if chunk.isascii():
             yield chunk.decode()
         else:
-            yield from codecs.iterdecode(itertools.chain([chunk], chunks), _encoding(chunk))
+            yield from codecs.iterdecode(itertools.chain([chunk], chunks), _encoding(chunk, position))
 
 
-def _encoding(chunk: bytes) -> str:
+def _encoding(chunk: bytes, position: int) -> str:
     """Told from the lines that are not ASCII. Where the first is UTF-8, a stray byte further on is an error."""
-    import chardet
-
     sample = list(itertools.islice((line for line in chunk.splitlines(keepends=True) if not line.isascii()), 300))
     if sample[0].decode(errors="ignore").encode() == sample[0]:
-        return "utf-8-sig" if sample[0].startswith(codecs.BOM_UTF8) else "utf-8"
+        return "utf-8-sig" if position == 0 and chunk.startswith(codecs.BOM_UTF8) else "utf-8"
+    import chardet
+
     return chardet.detect(b"".join(sample), include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 

@@ -19,13 +19,12 @@ from nlusift.data.formats.exports import (
     load_json,
     peek_json,
 )
-from nlusift.data.formats.marks import SPLIT
+from nlusift.data.formats.marks import SPLIT, SPLITS
 from nlusift.data.formats.offsets import utf16_length
 from nlusift.data.formats.records import columns_of, utterance_of
 from nlusift.data.utterance import Utterance
 
 _AZURE = Found("text", "intent", None, "entities")
-_SPLITS = {"train": "train", "val": "valid", "valid": "valid", "validation": "valid", "dev": "valid", "test": "test"}
 _WRAPPERS = ("", "utterances", "sentences", "examples", "data", "rows")
 
 
@@ -123,7 +122,7 @@ def _lists(content: Any) -> Iterator[tuple[str | None, list[Any]]]:
     if isinstance(get(content, "text"), str):  # a single record
         return
     for key in content if isinstance(content, dict) else [""]:
-        split = _SPLITS.get(key.removeprefix("oos_"))
+        split = SPLITS.get(key.removeprefix("oos_"))
         if (split or key in _WRAPPERS) and (listed := items(content, key)):
             first = _record(listed[0])
             # A document that is itself a list of records is plain JSON, and Snips keeps its chunks under `data`.

@@ -26,6 +26,7 @@ class Fit(Stage):
             "precision": config.runtime.precision,
             "lightning": config.lightning,
             "seed": config.seed,
+            **({"synonyms": synonyms} if (synonyms := plan.inputs.data.synonyms) else {}),
         }
 
     def compute(self, context: Context) -> Summary:
@@ -49,12 +50,14 @@ class Retrain(Stage):
 
 def _fit(context: Context, name: str, train: Sequence[Utterance]) -> Summary:
     from nlusift.models import checkpoint
+    from nlusift.models.labels import Labels
     from nlusift.training.train import train_model
 
     config = context.config
     # The base set settles what is left to the rows, such as the encoder, for every fit of the run.
     settings = config.model.settled(context.data.base)
     model, curve = train_model(settings, train, context.unlearnt_valid(), config.seed, **context.fit_setup(name))
+    Labels.of_model(model).add_synonyms(context.data.synonyms)
     checkpoint.save(model, settings, context.out / MODEL_FOLDER)
     if isinstance(settings, RecurrentSettings):
         _write_vocabulary(model, train, context.out / VOCABULARY_FILE)
