@@ -17,14 +17,20 @@ def kernel(similarities: Floats) -> Floats:
 
 
 def herd(
-    similarities: Similarities, to_labelled: Floats, weights: Floats, chances: Floats | None = None
+    similarities: Similarities,
+    to_labelled: Floats,
+    weights: Floats,
+    chances: Floats | None = None,
+    bonuses: Floats | None = None,
 ) -> Iterator[tuple[int, float]]:
     """Every row with its gain, highest first: the weighted coverage that it adds to that of the labelled rows.
 
-    `to_labelled` is each row's similarity to the nearest labelled row. A gain counts by the row's `chances`.
+    `to_labelled` is each row's similarity to the nearest labelled row. A row's `bonuses` are added to its gain,
+    and the sum counts by its `chances`.
     """
     rows, width = similarities.neighbours.shape
     covered, chances = kernel(to_labelled), np.ones(rows) if chances is None else chances
+    bonuses = np.zeros(rows) if bonuses is None else bonuses
     reach = kernel(similarities.to_neighbours)
     reach[reach <= covered[:, None]] = 0
     cells = reach.ravel(), similarities.neighbours.flatten(), np.arange(0, reach.size + 1, width)
@@ -38,7 +44,7 @@ def herd(
 
     def gain(row: int) -> float:
         others, values = reached(row)
-        return float(chances[row] * (np.maximum(values - covered[others], 0) @ weights[others]))
+        return float(chances[row] * (np.maximum(values - covered[others], 0) @ weights[others] + bonuses[row]))
 
     # Gains only fall, so a row whose fresh gain still heads the queue is the best.
     queue = sorted((-gain(row), row) for row in range(rows))

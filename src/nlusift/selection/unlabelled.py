@@ -28,7 +28,9 @@ def worth_labelling(shortlist: Shortlist, n: int, also_labelled: list[str], tota
     uncertainty = np.maximum(1 - margins(shortlist.probabilities), _LEAST_UNCERTAINTY)
     to_labelled = np.maximum(scope.to_labelled, similarities.nearest_text(also_labelled)[0])
     weights = shortlist.traffic * uncertainty * scope.chances
-    gains = dict(itertools.islice(herd(similarities, to_labelled, weights, scope.chances), n))
+    # Only its own label makes sure of a frequent text, however near a labelled row is.
+    repeats = (shortlist.traffic - shortlist.traffic.min()) * uncertainty * scope.chances / 2
+    gains = dict(itertools.islice(herd(similarities, to_labelled, weights, scope.chances, repeats), n))
 
     groups = unhandled_groups(similarities, scope, total)
     group_of = {int(row): group for group, members in groups for row in members}
