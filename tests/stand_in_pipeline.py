@@ -21,6 +21,7 @@ class StandIn:
         self.ran = []
         self.failing_seeds = set()
         self.data_hash = "first"
+        self.corpus_hash = "corpus"
 
     def __call__(self, config, store, folder, reader, listener, logs):
         self.ran.append((config.cell.arm, config.seed))
@@ -41,4 +42,6 @@ class StandIn:
             (folder / "picks.jsonl").write_text('{"text": "play soul", "intent": "right"}\n')
         nearness = 1 / (1 + abs(getattr(config.model, "lr", 0) - 0.03))
         scores = {"metrics": {"test": {"intent_acc": 1 - wrong / 4}}, "valid_metrics": {"intent_acc": nearness}}
-        return Outcome({"base": self.data_hash}, Summary(**scores, **made_by(config.runtime)))
+        return Outcome(
+            {"base": self.data_hash, "corpus": self.corpus_hash}, Summary(**scores, **made_by(config.runtime))
+        )
