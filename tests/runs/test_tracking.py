@@ -116,6 +116,7 @@ def test_a_real_sweep_logs_each_job_offline_and_trains_nothing_the_second_time(
     for run, fit in ((runs["none"], "fit"), (greedy, "retrain")):
         final, own = ([row[key] for row in run.history if key in row] for key in ("final/loss", f"{fit}/loss"))
         assert final == own
+    assert any(row.keys() >= {"final/step", "final/step_loss", "final/lr"} for row in greedy.history)
     assert greedy.summary["selection/picked"] == 3
     assert greedy.config["command"].startswith("nlusift run ")
     difference = report.summary.filter(arm="greedy", metric="intent_acc")["diff_vs_none"].item()

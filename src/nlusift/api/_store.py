@@ -23,7 +23,7 @@ class Usage:
         for entry in self.kept:
             kinds[entry.name if entry.finished else "unfinished"].append(entry)
         lines = [f"{kind:<16}{_amount(entries)}" for kind, entries in kinds.items()]
-        freed = [f"Freed {_amount(self.freed)}."] * bool(self.freed)
+        freed = [f"Freed {_amount(self.freed)}."] if self.freed else []
         return "\n".join([*freed, *lines, f"{self.root} holds {_amount(self.kept)}."])
 
 
@@ -57,4 +57,4 @@ def store(
 
 
 def _amount(entries: list[Entry]) -> str:
-    return f"{decimal(sum(entry.size for entry in entries))} in {len(entries):,} stage{'s' * (len(entries) != 1)}"
+    return f"{decimal(sum(entry.size for entry in entries))} in {len(entries):,} stage{'' if len(entries) == 1 else 's'}"
