@@ -89,6 +89,9 @@ def settings(name, folder=None, **changes):
             }
         )
     architecture = changes.pop("kind", "bert")
-    own = {"ic_ner": {"head_size": 32, "head_lr": 1e-2}, "sentence": {"head_lr": 1e-2}}.get(name, {})
+    own = {
+        "ic_ner": {"head_size": 32, "head_lr": 1e-2},
+        "sentence": {"head_lr": 1e-2, "typos": 0.2, "adversarial": 0.05},
+    }.get(name, {})
     kind = {"ic_ner": IcNerSettings, "sentence": SentenceSettings}.get(name, ClassifierSettings)
     return kind(**{**schedule, "lr": 3e-3, "encoder": encoder(folder, architecture), **own, **changes})

@@ -11,8 +11,9 @@ from safetensors.torch import save_file
 
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.errors import UserError
-from nlusift.models import checkpoint, language
+from nlusift.models import calibration, checkpoint, language
 from nlusift.models.settings import FrozenSettings
+from nlusift.training.fit import Recipe, fit
 from nlusift.training.train import train_model
 
 TRAIN = tiny.rows(120)
@@ -152,3 +153,32 @@ def test_the_frozen_model_learns_saves_and_loads(tmp_path, intents):
 def test_a_row_too_long_to_train_on_is_refused(tmp_path):
     with pytest.raises(UserError, match="at most 8,192"):
         trained(tmp_path, [*TRAIN, Utterance("play " * 9000, "play")])
+
+
+def test_calibration_sees_only_rows_that_training_has_not_met_and_all_are_learnt_in_the_end(tmp_path, monkeypatch):
+    rows = list({row.text: row for row in TRAIN}.values())
+    settings, met, seen = tiny.settings("sentence", tmp_path, typos=0, epochs=5), set(), []
+    network = settings.build(rows)
+    texts = {tuple(row.ids): row.text for row in network.encode([row.text for row in rows])}
+
+    def note(batch):
+        met.update(texts.get(tuple(ids.tolist())) for ids in batch.ids.split(batch.widths))
+        return batch
+
+    monkeypatch.setattr(network, "calibrate", lambda _, held: seen.append(({row.text for row in held}, set(met))))
+    fit(lambda: network, rows, (), settings, 0, recipe=Recipe(augment=note), runtime=tiny.QUIET)
+    ((held, met_before),) = seen
+    assert len(held) == pytest.approx(len(rows) / 5, abs=3)
+    assert not held & met_before
+    assert met >= {row.text for row in rows}
+
+
+def test_the_scale_is_the_one_that_the_answers_were_drawn_with():
+    torch.manual_seed(0)
+    cosines = torch.rand(4000, 5)
+    assert calibration.scale(cosines, (9 * cosines).softmax(dim=1).multinomial(1)[:, 0]) == pytest.approx(9, rel=0.06)
+
+
+def test_the_threshold_rejects_one_row_in_twenty_and_is_lenient_on_few():
+    assert calibration.threshold([n / 100 for n in range(1, 100)]) == 0.05
+    assert calibration.threshold([0.9, 0.8, 0.85]) == pytest.approx(0.2 * 0.8 + 0.8 * calibration.USUAL_THRESHOLD)

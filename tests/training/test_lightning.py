@@ -71,3 +71,11 @@ def test_curves_are_told_while_the_fit_runs():
     assert [row["loss"] for row in told if "epoch" in row] == [epoch["loss"] for epoch in curve]
     rates = [row["lr"] for row in told if "step_loss" in row]
     assert settings.lr > rates[0] > rates[-1] > 0
+
+
+def test_the_manuals_example_runs(workspace):
+    manual = (Path(__file__).parents[2] / "docs/lightning.md").read_text(encoding="utf-8")
+    names = {}
+    exec(manual.split("```python")[1].split("```")[0], names)
+    assert names["scores"]["test/intent_acc"] > 0.5
+    assert checkpoint.load(Path("outputs/mine"), tiny.QUIET).classes == names["best"].network.classes

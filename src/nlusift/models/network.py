@@ -80,6 +80,13 @@ class Network(nn.Module, ABC):
     def training_rows(self, rows: Sequence[Utterance]) -> Sequence[Utterance]:
         return rows
 
+    def held_back(self, rows: Sequence[Utterance], seed: int) -> list[int]:
+        """The rows that `calibrate` is to get, and that therefore join the training late."""
+        return []
+
+    def calibrate(self, learnt: Sequence[Utterance], held: Sequence[Utterance]) -> None:
+        """Learn how sure to be, from rows that training has not yet met."""
+
     def start(self, rows: Sequence[Utterance]) -> None:
         """Learn from the training rows before the first step."""
 

@@ -39,7 +39,7 @@ class Head(nn.Module):
         self.pooling, size = pooling, pooling.size(states)
         self.prototypes = nn.Parameter(torch.zeros(len(labels.intents), size))
         self.register_buffer("scale", torch.tensor(calibration.USUAL_SCALE))
-        self.register_buffer("threshold", torch.tensor(0.0))
+        self.register_buffer("threshold", torch.tensor(calibration.USUAL_THRESHOLD))
         if labels.tags:
             self.tagger = nn.Sequential(
                 Dropout(0.1),
@@ -86,18 +86,26 @@ class Sentence(Transformer):
         names = ((" ".join(_NAME_WORD.findall(intent)).lower(), intent) for intent in self.labels.intents)
         return [*rows, *(Utterance(text, intent) for text, intent in names if text and not is_out_of_scope(intent))]
 
+    def held_back(self, rows: Sequence[Utterance], seed: int) -> list[int]:
+        calibrated = self.head.threshold != calibration.USUAL_THRESHOLD
+        return [] if calibrated else calibration.held_back(rows, seed)
+
     @torch.no_grad()
     def start(self, rows: Sequence[Utterance]) -> None:
-        if self.head.prototypes.any():
-            return
-        rows = self.training_rows(rows)
-        vectors, intents = self._vectors(rows)
-        self.head.prototypes.copy_(
-            normalize(torch.zeros_like(self.head.prototypes.cpu()).index_add(0, intents, vectors))
-        )
-        own = slice(0, len(rows) - len(self.training_rows([])))
-        self.head.scale.fill_(calibration.scale(vectors, intents, own))
-        self.head.threshold.fill_(calibration.threshold(vectors, intents, own, self.in_scope))
+        if not self.head.prototypes.any():
+            vectors, intents = self._vectors(self.training_rows(rows))
+            sums = torch.zeros(self.head.prototypes.shape).index_add(0, intents, vectors)
+            self.head.prototypes.copy_(normalize(sums))
+
+    @torch.no_grad()
+    def calibrate(self, learnt: Sequence[Utterance], held: Sequence[Utterance]) -> None:
+        self.finish(learnt)
+        vectors, intents = (each.to(self.device) for each in self._vectors(held))
+        cosines = vectors @ normalize(self.head.prototypes).T
+        self.head.scale.fill_(calibration.scale(cosines.cpu(), intents.cpu()))
+        scopes = zip(held, self.scope(Logits(self.head.scale * cosines, vectors)), strict=True)
+        scores = [scope[0] for row, scope in scopes if scope and not is_out_of_scope(row.intent or "")]
+        self.head.threshold.fill_(calibration.threshold(scores))
 
     @torch.no_grad()
     def finish(self, rows: Sequence[Utterance]) -> None:
@@ -107,6 +115,11 @@ class Sentence(Transformer):
     def _vectors(self, rows: Sequence[Utterance]) -> tuple[Tensor, Tensor]:
         index: dict[str | None, int] = {intent: number for number, intent in enumerate(self.labels.intents)}
         return torch.from_numpy(self.embed([row.text for row in rows])), longs(index[row.intent] for row in rows)
+
+    def set_dropout(self, rate: float) -> None:
+        for module in self.hf_model.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = rate
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         fresh = set(self.head.parameters()) - set(self.head.pooling.parameters())

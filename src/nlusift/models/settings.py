@@ -38,6 +38,10 @@ class TrainingConfig(Settings):
     clip: PositiveFloat = 1.0
     patience: PositiveInt | None = None
     """Stop after this many validations without a better score. The best weights are kept either way."""
+    typos: Share = 0.0
+    """The chance that a row gets a typo, drawn afresh in each pass."""
+    adversarial: NonNegativeFloat = 0.0
+    """How far each row's embeddings are moved against the model before it learns from them (Miyato et al. 2017)."""
 
     def least_steps(self, intents: int, slots: bool) -> int:
         return self.steps + self.steps_per_intent * intents
@@ -195,6 +199,8 @@ class SentenceSettings(SentenceEncoderSettings, NetworkSettings):
     scale: PositiveFloat = 12.0
     """Turns cosines into logits during training. Predictions have a calibrated scale."""
     label_smoothing: Share = 0.05
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """In the encoder, in place of its own."""
     slot_steps: NonNegativeInt = 0
     """The least number of steps where slots are marked, since their head starts from nothing."""
 
@@ -217,6 +223,7 @@ class SentenceSettings(SentenceEncoderSettings, NetworkSettings):
 
     def _tuned(self, network: "Sentence") -> "Sentence":
         network.training_scale, network.smoothing, network.head_lr = self.scale, self.label_smoothing, self.head_lr
+        network.set_dropout(self.dropout)
         return network
 
 

@@ -68,9 +68,9 @@ def fit(
     data.loader = loader = module.loader(train)
     network.cpu()
     options = {"max_epochs": loader.plan(), **options}
-    # A user's own checkpoints hold all the embeddings.
-    used = [*loader.encoded, *network.encode([row.text for row in valid])]
-    limit = contextlib.nullcontext() if setup.callbacks or setup.ckpt_path else network.limited_to(used)
+    # A user's own checkpoints hold all the embeddings, and typos may need any.
+    used = [*(example.encoded for example in loader.examples), *network.encode([row.text for row in valid])]
+    limit = contextlib.nullcontext() if setup.callbacks or setup.ckpt_path or config.typos else network.limited_to(used)
     with limit, tempfile.TemporaryDirectory() as name:
         result, resume = Path(name, "curve.json"), setup.scratch / "epoch.ckpt" if setup.scratch else None
         several = "strategy" in options or options.get("devices", 1) != 1

@@ -70,11 +70,10 @@ class NluModule(LightningModule):
             checkpoint |= {_FILES: files, "seed": self.seed}
 
     def loader(self, rows: Sequence[Utterance]) -> Loader:
-        self.rows = rows
-        with torch.random.fork_rng([]):
-            self.network.start(rows)
+        self.rows, loader = rows, Loader(self.network, rows, self.config, self.seed)
+        self.network.start(loader.early_rows)
         self.network.train()
-        return Loader(self.network, rows, self.config, self.seed)
+        return loader
 
     def finish(self) -> None:
         """Let the network catch up with its new weights, once after any training."""
@@ -104,22 +103,43 @@ class NluModule(LightningModule):
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         self.network.train()
 
+    def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+        loader = self.trainer.train_dataloader
+        if isinstance(loader, Loader) and loader.held and batch_idx % loader.batches_a_pass == 0:
+            number = self.current_epoch * loader.passes + batch_idx // loader.batches_a_pass
+            if number and number == loader.joining_pass:
+                self.network.calibrate(loader.early_rows, [loader.rows[index] for index in loader.held])
+                self.network.train()
+
     def training_step(self, batch: Batch) -> Tensor:
         if self.recipe.augment:
             batch = self.recipe.augment(batch)
-        logits = self.network(self.network.embeddings(batch.ids), batch)
-        assert batch.intents is not None
-        loss = self.network.intent_loss(logits.intents, batch.intents)
-        if batch.domains is not None:
-            loss = loss + cross_entropy(logits.domains, batch.domains)
-        if batch.tags is not None:
-            loss = loss + self.network.slot_weight * cross_entropy(logits.tags, batch.tags, ignore_index=UNMARKED)
+        embedded = self.network.embeddings(batch.ids)
+        if self.config.adversarial:
+            embedded = embedded + self.config.adversarial * self._worst_direction(embedded, batch)
+        loss = self._loss(embedded, batch)
         self.losses.append(loss.detach())
         if self.logs_after(self.global_step + 1):
             rate = self.trainer.optimizers[0].param_groups[0]["lr"]
             self.log_dict({"train/step_loss": loss.detach(), "train/lr": rate}, batch_size=batch.size, prog_bar=True)
         loss = loss * batch.weight
         return loss + self.recipe.penalty(self.network) if self.recipe.penalty else loss
+
+    def _loss(self, embedded: Tensor, batch: Batch) -> Tensor:
+        logits = self.network(embedded, batch)
+        assert batch.intents is not None
+        loss = self.network.intent_loss(logits.intents, batch.intents)
+        if batch.domains is not None:
+            loss = loss + cross_entropy(logits.domains, batch.domains)
+        if batch.tags is not None:
+            loss = loss + self.network.slot_weight * cross_entropy(logits.tags, batch.tags, ignore_index=UNMARKED)
+        return loss
+
+    def _worst_direction(self, embedded: Tensor, batch: Batch) -> Tensor:
+        """The change of length one to each window's embeddings that raises the loss fastest."""
+        embedded = embedded.detach().requires_grad_()
+        (slope,) = torch.autograd.grad(self._loss(embedded, batch), embedded)
+        return torch.cat([window / window.norm().clamp(min=1e-12) for window in slope.split(batch.widths)])
 
     def logs_after(self, steps: int) -> bool:
         """Logging every step would cost half a millisecond each."""
