@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from nlusift.api._convert import convert as convert
     from nlusift.api._evaluate import evaluate as evaluate
     from nlusift.api._explain import explain as explain
+    from nlusift.api._merge import merge as merge
     from nlusift.api._mine import mine as mine
     from nlusift.api._predict import predict as predict
     from nlusift.api._report import report as report
@@ -30,6 +31,8 @@ COMMANDS = {
     "explain": "Show which words led a model to its errors",
     "audit": "Say what is wrong with a training set",
     "select": "Pick the pool rows worth labelling or adding",
+    "select": "Pick the pool rows worth adding",
+    "merge": "Work people's answers into the training data",
     "predict": "Label utterances with a trained model",
     "evaluate": "Score any system's predictions",
     "convert": "Convert between data formats",

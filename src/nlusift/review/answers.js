@@ -61,7 +61,7 @@ function answerLine(row) {
     text,
     intent: review === "out_of_scope" ? "out_of_scope" : (entry.intent ?? ""),
     ...(row.domain && !content.audit && entry.intent === row.guess && { domain: row.domain }),
-    ...(!gone && (entry.slots || (slots.length && !content.audit)) && { slots: inCodePoints(text, slots) }),
+    slots: inCodePoints(text, slots),
     review,
     ...(text !== row.text && { original_text: row.text }),
     ...(content.audit && { original_intent: row.intent }),
@@ -72,10 +72,12 @@ function answerLine(row) {
 // An answer about a training text comes with the text's other rows, so that `merge` knows which of them to leave alone.
 function answerLines() {
   const changes = (row) => isSettled(row) && answers.of(row).review !== "skipped";
-  const touched = new Set(content.audit ? content.rows.filter(changes).map((row) => row.text) : []);
+  const sameText = (row) => row.text.trim().replace(/\s+/g, " ");
+  const touched = new Set(content.audit ? content.rows.filter(changes).map(sameText) : []);
   return content.rows.flatMap((row) => {
-    if (touched.has(row.text) && !changes(row)) return [{ text: row.text, intent: row.intent, review: "unchanged", original_intent: row.intent }];
-    return isSettled(row) ? [answerLine(row)] : [];
+    if (changes(row) || !touched.has(sameText(row))) return isSettled(row) ? [answerLine(row)] : [];
+    const { text, intent, slots } = row;
+    return [{ text, intent, slots: inCodePoints(text, slots), review: "unchanged", original_intent: intent }];
   });
 }
 
@@ -94,7 +96,7 @@ function loadAnswers(source) {
     const row = waiting.get(key(line.original_text ?? line.text, line.original_intent))?.shift();
     if (!row || typeof line.review !== "string" || line.review === "unchanged") return [];
     const intent = line.review === "out_of_scope" || !line.intent ? undefined : String(line.intent);
-    const slots = line.slots && inUnits(line.text, line.slots);
+    const slots = line.intent && line.review !== "out_of_scope" ? inUnits(line.text, line.slots ?? []) : undefined;
     return [[row, { review: line.review, intent, slots, text: line.original_text ? String(line.text) : undefined }]];
   });
   if (changes.length) answers.give(changes);
