@@ -18,12 +18,13 @@ class Run:
     record: Record
     counts: dict[str, pl.DataFrame]
     """Per-utterance counts by test set; empty for a run that tested no model."""
+    folder: Path | None = None
     _samples: dict[tuple[str, str], Sample] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, result: Result) -> Self:
+    def of(cls, result: Result, folder: Path | None = None) -> Self:
         parts = {} if result.counts is None else result.counts.partition_by("test_set", as_dict=True)
-        return cls(result.record, {str(name): counts for (name,), counts in parts.items()})
+        return cls(result.record, {str(name): counts for (name,), counts in parts.items()}, folder)
 
     def sample(self, test_set: str, metric: str) -> Sample | None:
         metrics, hashes = self.record.metrics.get(test_set, {}), self.record.data_hashes
@@ -83,7 +84,7 @@ def read_runs(folder: Path) -> Runs:
                     Problem(f"Failed: {job_name(record.cell, record.seed)} ({name}): {cause}", record.cell)
                 )
             elif found:
-                runs.finished.append(Run.of(found))
+                runs.finished.append(Run.of(found, place))
         except UserError as error:
             runs.problems.append(Problem(f"Unreadable: {error}", job.cell if job else None))
     return runs

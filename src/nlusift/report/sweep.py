@@ -18,7 +18,7 @@ from nlusift.report.estimates import CORPUS, RELATIVE, Estimate
 from nlusift.report.groups import Group
 from nlusift.report.runs import Runs
 from nlusift.report.summary import summarise
-from nlusift.report.sweep_page import write_sweep_page
+from nlusift.report.sweep_page import answer, write_sweep_page
 from nlusift.report.tables import gather, headline, score_tables, verdict_tables
 from nlusift.report.verdicts import Verdict
 from nlusift.runs.record import COUNTS_FILE
@@ -137,7 +137,8 @@ def write_report(report: Report, out: Path) -> None:
     for name, text in texts.items():
         with atomic(out / name) as draft:
             draft.write_text(text, encoding="utf-8")
-    write_sweep_page(report.document(every_metric=True), report.charts, out / "report.html")
+    found = answer(headline(report.estimates), report.verdicts)
+    write_sweep_page(report.document(every_metric=True), found, report.charts, report.groups, out / "report.html")
 
 
 def _legend(rows: Sequence[Estimate]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from nlusift.attribution.word_scores import SCORES_FILE, WordScores, read_word_s
 from nlusift.data.formats import read_csv, read_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import fold, token_spans
+from nlusift.metrics.comparable import comparable
 from nlusift.metrics.counts import COUNT_COLUMNS, count
 from nlusift.metrics.predictions import prediction_files, read_beside_gold
 from nlusift.runs.record import PICKS_FILE, VOCABULARY_FILE, Record
@@ -35,22 +36,23 @@ def content(folder: Path, record: Record | None) -> dict[str, Rows]:
         tabs["errors"] = [error for path in paths for error in _errors(path, record)]
         confusions.update((row["set"], row["true"], row["predicted"]) for row in tabs["errors"] if row["confused"])
     if "heat" in tabs or "errors" in tabs:
-        tabs["confusions"] = [
-            {
-                "set": name,
-                "true": true,
-                "predicted": guess,
-                "rows": rows,
-                "tab": "heat" if name is _EXPLAINED else "errors",
-            }
-            for (name, true, guess), rows in confusions.most_common()
-        ]
+        tabs["confusions"] = _both_ways(confusions)
     if (path := folder / PICKS_FILE).exists():
         picks = read_utterances(path, labelled=False)
         tabs["picks"] = list(map(_pick, itertools.count(1), picks, written_reasons(picks)))
     if (path := folder / VOCABULARY_FILE).exists():
         tabs["vocabulary"] = list(map(_word, itertools.count(1), read_csv(path).iter_rows(named=True)))
     return tabs
+
+
+def _both_ways(confusions: Counter[tuple[str, str, str]]) -> Rows:
+    """A row for each pair of classes, named by its commoner direction. `back` counts the other."""
+    pairs: dict[tuple[str, frozenset[str]], dict[str, Any]] = {}
+    for (name, true, guess), rows in confusions.most_common():
+        back = confusions[name, guess, true] if guess != true else 0
+        pair = {"set": name, "true": true, "predicted": guess, "rows": rows + back, "back": back}
+        pairs.setdefault((name, frozenset((true, guess))), pair | {"tab": "heat" if name is _EXPLAINED else "errors"})
+    return sorted(pairs.values(), key=lambda pair: -pair["rows"])
 
 
 def _parts(text: str, marks: Iterable[tuple[int, int, Any]]) -> list[Any]:
@@ -86,7 +88,7 @@ def _errors(path: Path, record: Record | None) -> Rows:
     # A model that tags no slots is not wrong about them.
     tagged = "slot_f1" in record.metrics.get(path.stem, ()) if record else any(guess.slots for guess in guesses)
     errors = []
-    for number, pair in enumerate(zip(gold, guesses, strict=True), 1):
+    for number, pair in enumerate(comparable(gold, guesses), 1):
         counts = dict(zip(COUNT_COLUMNS, count(*pair), strict=True))
         if not counts["sentence_right" if tagged else "intent_right"]:
             true, predicted = _labels(pair)
