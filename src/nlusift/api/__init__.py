@@ -31,7 +31,6 @@ COMMANDS = {
     "explain": "Show which words led a model to its errors",
     "audit": "Say what is wrong with a training set",
     "select": "Pick the pool rows worth labelling or adding",
-    "select": "Pick the pool rows worth adding",
     "merge": "Work people's answers into the training data",
     "predict": "Label utterances with a trained model",
     "evaluate": "Score any system's predictions",

@@ -9,7 +9,8 @@ from nlusift.data.formats.base import Format, Located, reject
 from nlusift.data.formats.columns import USUAL, Columns
 from nlusift.data.formats.rasa_markup import marked_up, parse_example
 from nlusift.data.formats.records import OUR_COLUMNS, utterance_of
-from nlusift.data.formats.streams import document, encoding_of, one_line
+from nlusift.data.formats.streams import document, one_line
+from nlusift.data.formats.text_file import TextFile
 from nlusift.data.labels import OUT_OF_SCOPE
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -53,19 +54,18 @@ class RasaMarkdown(Format):
     def amend(
         self, source: Path, out: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns = USUAL
     ) -> None:
-        text = source.read_bytes().decode(encoding := encoding_of(source))
-        newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
-        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
-        numbers = [number for number, _ in self.read(source, columns)]
-        for position in removed:
-            lines[numbers[position] - 1] = ""
-        ends = {intent: number - 1 for number, kind, intent, _ in _lines(document(source)) if kind == "intent"}
-        for row in added:
-            if (intent := row.intent or OUT_OF_SCOPE) not in ends:
-                ends[intent] = len(lines)
-                lines.append(f"{newline}## intent:{intent}{newline}")
-            lines[ends[intent]] = _ended(lines[ends[intent]], newline) + f"- {one_line(marked_up(row))}{newline}"
-        out.write_bytes("".join([*(_ended(line, newline) for line in lines[:-1]), *lines[-1:]]).encode(encoding))
+        file, numbers = TextFile(source), [number for number, _ in self.read(source, columns)]
+        splices = [(numbers[position] - 1, numbers[position], "") for position in removed]
+        ends = {intent: number for number, kind, intent, _ in _lines(document(source)) if kind == "intent"}
+        items: dict[str, list[str]] = {}
+        for row in sorted(added, key=lambda row: row.intent not in ends):
+            intent = row.intent or OUT_OF_SCOPE
+            heading = [] if intent in ends else ["", f"## intent:{intent}"]
+            items.setdefault(intent, heading).append(f"- {one_line(marked_up(row))}")
+        for intent, lines in items.items():
+            end = ends.get(intent, len(file.lines))
+            splices.append((end, end, file.ended(lines)))
+        file.write_spliced(splices, out)
 
 
 FORMAT = RasaMarkdown()
@@ -82,7 +82,3 @@ def _lines(text: str) -> Iterator[tuple[int, str, str, str | None]]:
             section = None
         elif section and (item := _ITEM.fullmatch(line)):
             yield number, *section, item[1].strip()
-
-
-def _ended(line: str, newline: str) -> str:
-    return line if not line or line.endswith(("\n", "\r")) else line + newline

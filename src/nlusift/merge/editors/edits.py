@@ -2,10 +2,12 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from nlusift.data.formats.base import Located
+from nlusift.data.formats.text_file import Splice, TextFile
 from nlusift.data.utterance import Utterance
 
 
@@ -37,3 +39,24 @@ class Edits:
         for intent, rows in sorted(self.added_by_intent().items(), key=lambda item: item[0] not in ends):
             after[ends.get(intent, last)] += rows
         return after
+
+    def write_lines(
+        self,
+        file: TextFile,
+        out: Path,
+        end_of: Callable[[int], int],
+        written: Callable[[Utterance, int | None], str],
+    ) -> None:
+        """Edit a file in which each row has whole lines of its own.
+
+        `end_of` gives the end of the row that starts on a line. `written` gives a row's lines, from the position of the
+        row that it replaces, if any.
+        """
+        splices: list[Splice] = []
+        for position in [*self.changed, *self.removed]:
+            start, row = self.rows[position][0] - 1, self.changed.get(position)
+            splices.append((start, end_of(start), written(row, position) if row else ""))
+        for position, rows in self.added_after().items():
+            end = end_of(self.rows[position][0] - 1) if self.rows else len(file.lines)
+            splices.append((end, end, "".join(written(row, None) for row in rows)))
+        file.write_spliced(splices, out)

@@ -8,10 +8,10 @@ from typing import Any
 from nlusift.data.formats import Columns
 from nlusift.data.formats.json_text import Style, parts_of, rebuilt, with_values
 from nlusift.data.formats.records import OUR_COLUMNS, columns_of
+from nlusift.data.formats.text_file import TextFile
 from nlusift.data.utterance import Utterance
 from nlusift.merge.editors.edits import Edits
 from nlusift.merge.editors.fields import Fields, Record
-from nlusift.merge.editors.text import TextFile
 
 _STYLE_SAMPLE = 100_000
 
@@ -27,7 +27,7 @@ def edit_json_lines(source: Path, out: Path, edits: Edits, columns: Columns) -> 
             return file.ended([style.dumps(_new_record(row, fields, records))])
         return file.ended([with_values(lines[position], fields.changed(edits.rows[position][1], row), style)])
 
-    file.write_rows(edits, out, lambda start: start + 1, written)
+    edits.write_lines(file, out, lambda start: start + 1, written)
 
 
 def edit_json(source: Path, out: Path, edits: Edits, columns: Columns) -> None:

@@ -10,10 +10,10 @@ from typing import Any
 from nlusift.data.formats import Columns
 from nlusift.data.formats.rasa_markup import marked_up, parse_example
 from nlusift.data.formats.records import json_text, label_of
+from nlusift.data.formats.text_file import Splice, TextFile
 from nlusift.data.formats.yaml_tree import Node, quoted, read_tree
 from nlusift.data.utterance import Utterance
 from nlusift.merge.editors.edits import Edits
-from nlusift.merge.editors.text import Splice, TextFile
 
 _ITEM = re.compile(r"\s*-(\s+|$)")
 

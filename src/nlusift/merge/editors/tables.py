@@ -8,11 +8,11 @@ from nlusift.data.formats import Columns, delimited
 from nlusift.data.formats.cells import Cells
 from nlusift.data.formats.columns import find_columns
 from nlusift.data.formats.records import cell_text
+from nlusift.data.formats.text_file import TextFile
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.merge.editors.edits import Edits
 from nlusift.merge.editors.fields import Fields
-from nlusift.merge.editors.text import TextFile
 
 _SAMPLED_ROWS = 200
 
@@ -54,7 +54,7 @@ def edit_delimited(source: Path, out: Path, edits: Edits, columns: Columns) -> N
             line[names.index(name)] = cell(value, names.index(name))
         return file.ended([cells.delimiter.join(line)])
 
-    file.write_rows(edits, out, ends.__getitem__, written)
+    edits.write_lines(file, out, ends.__getitem__, written)
 
 
 def _raw_cells(line: str, cells: Cells) -> list[str]:

@@ -7,11 +7,11 @@ from pathlib import Path
 from nlusift.data.formats import Columns, seq
 from nlusift.data.formats.annotations import cut_at_slots
 from nlusift.data.formats.streams import one_line
+from nlusift.data.formats.text_file import TextFile
 from nlusift.data.tags import tags_of
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import token_spans
 from nlusift.merge.editors.edits import Edits
-from nlusift.merge.editors.text import TextFile
 
 _COMMENT = re.compile(r"(#\s*([\w.-]+)\s*[=:]\s?)(.*)")
 _PLAIN_BLOCK = ["# text = a", "# intent = b", "1\ta\tb\tO"]
@@ -31,7 +31,7 @@ def _edit_seq_file(file: TextFile, out: Path, edits: Edits, index: int) -> None:
             line = file.lines[edits.rows[position][0] - 1].rstrip("\r\n")
         return file.ended([line])
 
-    file.write_rows(edits, out, lambda start: start + 1, written)
+    edits.write_lines(file, out, lambda start: start + 1, written)
 
 
 def edit_conll(source: Path, out: Path, edits: Edits, columns: Columns) -> None:
@@ -56,7 +56,7 @@ def edit_conll(source: Path, out: Path, edits: Edits, columns: Columns) -> None:
         is_last = position is not None and file.lines[end_of(edits.rows[position][0] - 1) - 1].strip()
         return file.ended(lines if is_last else [*lines, ""])
 
-    file.write_rows(edits, out, end_of, written)
+    edits.write_lines(file, out, end_of, written)
 
 
 def _block_like(lines: list[str], sample: Utterance, row: Utterance, *, own: bool) -> list[str]:

@@ -4,12 +4,10 @@ import codecs
 import gzip
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from nlusift.data.formats.streams import encoding_of, open_bytes
-from nlusift.data.utterance import Utterance
-from nlusift.merge.editors.edits import Edits
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -45,24 +43,3 @@ class TextFile:
             done = max(done, end)
         text = "".join([*parts, *lines[done:]])
         self.write(text.removesuffix(self.newline) if unended else text, out)
-
-    def write_rows(
-        self,
-        edits: Edits,
-        out: Path,
-        end_of: Callable[[int], int],
-        written: Callable[[Utterance, int | None], str],
-    ) -> None:
-        """Edit a file in which each row has whole lines of its own.
-
-        `end_of` gives the end of the row that starts on a line. `written` gives a row's lines, from the position of the
-        row that it replaces, if any.
-        """
-        splices: list[Splice] = []
-        for position in [*edits.changed, *edits.removed]:
-            start, row = edits.rows[position][0] - 1, edits.changed.get(position)
-            splices.append((start, end_of(start), written(row, position) if row else ""))
-        for position, rows in edits.added_after().items():
-            end = end_of(edits.rows[position][0] - 1) if edits.rows else len(self.lines)
-            splices.append((end, end, "".join(written(row, None) for row in rows)))
-        self.write_spliced(splices, out)
