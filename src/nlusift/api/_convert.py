@@ -1,6 +1,8 @@
 from pathlib import Path
 
 from nlusift.data.formats import Columns, Files, check_writable, expand, left_behind, read_utterances, write_utterances
+from nlusift.data.formats.base import collecting_notes
+from nlusift.data.formats.writing import warned
 from nlusift.errors import UserError
 from nlusift.outputs import guard
 from nlusift.settings import checked
@@ -35,7 +37,9 @@ def convert(*, input: Files, out: Path, columns: Columns | None = None) -> Conve
     paths = expand(input)
     guard(out, inputs=paths)
     check_writable(out)
-    rows = read_utterances(paths, columns or Columns(), labelled=False)
+    with collecting_notes() as notes:
+        rows = read_utterances(paths, columns or Columns(), labelled=False)
+    warned(notes)
     if not rows:
         raise UserError(f"{', '.join(map(str, paths))}: no utterances in it. Nothing was written.")
-    return Conversion(out, len(rows), write_utterances(rows, out, typed=True) + left_behind(paths))
+    return Conversion(out, len(rows), notes + write_utterances(rows, out, typed=True) + left_behind(paths))

@@ -199,3 +199,15 @@ def test_a_synonym_of_two_values_has_neither(save):
         f"- synonym: {v}\n  examples: |\n    - {t}\n    - it\n" for t, v in (("NYC", "New York"), ("LA", "L"))
     )
     assert read_synonyms([save("a.yml", f"nlu:\n{blocks}")]) == {"nyc": "New York", "la": "L"}
+
+
+def test_empty_examples_are_counted_and_left_out(save, caplog):
+    path = save("a.json", {"intents": [{"tag": "noanswer", "patterns": [""]}, {"tag": "greet", "patterns": ["hi"]}]})
+    assert read_utterances(path) == [Utterance("hi", "greet")]
+    assert "empty examples are left out: 1" in caplog.text
+
+
+def test_luiss_first_schema_counts_tokens(save, seen):
+    row = {"text": "fly to new york", "intent": "fly", "entities": [{"entity": "city", "startPos": 2, "endPos": 3}]}
+    path = save("a.json", {"luis_schema_version": "1.3.0", "utterances": [row]})
+    assert seen(path) == [("fly to new york", "fly", "city=new york")]

@@ -96,3 +96,13 @@ def test_the_last_line_counts_when_columns_are_found(save, seen, end):
 def test_a_parse_of_another_text_is_an_error(save, seen):
     with pytest.raises(UserError, match="line 2: the labelled words"):
         seen(save("a.tsv", "utterance\tparse\nbye\t[IN:GREET hi ]\n"))
+
+
+def test_mtops_columns_need_no_header(save, seen):
+    lines = "1\tIN:STOP\t\tstop it\tmusic\ten_XX\t[IN:STOP ]\n"
+    lines += "2\tIN:PLAY\t5:9:SL:GENRE\tplay jazz\tmusic\ten_XX\t[IN:PLAY [SL:GENRE jazz ] ]\n"
+    assert seen(save("a.txt", lines)) == [("stop it", "STOP"), ("play jazz", "PLAY", "GENRE=jazz")]
+
+
+def test_doccanos_first_exports_have_their_labels_numbers(save, seen):
+    assert seen(save("a.jsonl", '{"text": "hi", "annotations": [{"label": 2, "user": 1}]}')) == [("hi", "2")]

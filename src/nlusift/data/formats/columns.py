@@ -113,6 +113,10 @@ def find_columns(
                 f"{path} has no column {given}; {suggest(given, names)} "
                 f"If the files differ, give each one's name: columns.{role}={given}/NAME."
             )
+    if found["intent"] is None and columns.intent is None and "annotations" not in marking:
+        # doccano's first exports: `"annotations": [{"label": 2, "user": 1}]`
+        answers = (each for record in sample if isinstance(votes := record.get("annotations"), list) for each in votes)
+        found["intent"] = "annotations" if any(isinstance(each, dict) and "label" in each for each in answers) else None
     text = found["text"] or _annotated_text([found["slots"]] if found["slots"] else marking, sample)
     if text is None:
         raise UserError(

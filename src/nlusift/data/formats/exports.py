@@ -63,7 +63,8 @@ class Export(Format):
         return []
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
-        examples, others = self._chosen(path, Documents(), columns)
+        chosen, others = self._chosen(path, Documents(), columns)
+        examples = [example for example in chosen if not _is_blank(example)]
         several = others or len({example.language for example in examples}) > 1
         templates = 0
         for number, (holder, position, parse, language) in enumerate(examples, 1):
@@ -74,6 +75,8 @@ class Export(Format):
                 continue
             templates += TEMPLATE in row.extra
             yield number, replace(row, extra={**row.extra, "language": language}) if several else row
+        if blank := len(chosen) - len(examples):
+            note(path, f"empty examples are left out: {blank:,}.")
         if others:
             counts = ", ".join(f"{count:,} in {language}" for language, count in others.most_common())
             way_out = "columns.language=CODE reads another language, and columns.language=all every one."
@@ -105,7 +108,7 @@ class AmendableExport(Export):
     ) -> dict[Path, bytes]:
         """The new content of each file that `amend` changes or makes."""
         documents = Documents()
-        examples, _ = self._chosen(source, documents, columns)
+        examples = [example for example in self._chosen(source, documents, columns)[0] if not _is_blank(example)]
         languages = {example.language for example in examples if example.language}
         language = languages.pop() if len(languages) == 1 else self.default_language(source, documents)
         for row in added:
@@ -193,6 +196,16 @@ def synonyms_in(value: Any) -> Iterator[tuple[str, str]]:
 
 def children(folder: Path) -> list[Path]:
     return sorted(child for child in folder.iterdir() if not child.name.startswith(".")) if folder.is_dir() else []
+
+
+def _is_blank(example: Example) -> bool:
+    """Platforms keep an example that was added and never typed, and tutorials give their fallback one."""
+    item = example.holder[example.position]
+    chunks = next((get(item, key) for key in ("data", "parts") if isinstance(get(item, key), list)), None)
+    texts = (
+        [get(item, "text") or get(item, "utterance") or item] if chunks is None else [get(c, "text") for c in chunks]
+    )
+    return all(isinstance(text, str) and not text.strip() for text in texts)
 
 
 def _json_files(path: Path) -> list[Path]:

@@ -27,7 +27,11 @@ def walk(paths: Iterable[Path], find: Finder, unopened: Container[Path] = ()) ->
             own = [each for name in _RASA_DATA if (each := path / name).is_file() or each.is_dir()]
             yield from walk(own, find, unopened)
         else:
-            children = sorted(child for child in path.iterdir() if not child.name.startswith((".", "__")))
+            # A Rasa 1 model keeps a copy of its training data.
+            skipped = "models" if any((path / name).is_file() for name in _RASA_SETTINGS) else None
+            children = sorted(
+                each for each in path.iterdir() if not each.name.startswith((".", "__")) and each.name != skipped
+            )
             yield from walk(children, find, unopened)
 
 

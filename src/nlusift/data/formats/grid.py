@@ -60,7 +60,7 @@ def _text_and_parse(cells: Sequence[str]) -> dict[int, str]:
     for parse in (index for index, cell in enumerate(cells) if top_intent(cell)):
         for index, cell in enumerate(cells):
             with contextlib.suppress(ValueError):
-                if index != parse and re.search(r"[^\W\d]", cell) and "SL:" not in cell:
+                if index != parse and re.search(r"[^\W\d]", cell) and not re.search("IN:|SL:", cell):
                     read_slots(cells[parse], cell)
                     return {index: "text", parse: "slots"}
     return {}

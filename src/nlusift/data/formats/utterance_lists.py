@@ -1,11 +1,13 @@
 """JSON files with a list of labelled utterances under a key: Azure CLU and LUIS, and CLINC's splits."""
 
 import functools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from nlusift.data.formats.annotations import read_slots
 from nlusift.data.formats.columns import USUAL, Columns, Found, candidates
 from nlusift.data.formats.exports import (
     AmendableExport,
@@ -25,7 +27,7 @@ from nlusift.data.formats.records import columns_of, utterance_of
 from nlusift.data.utterance import Utterance
 
 _AZURE = Found("text", "intent", None, "entities")
-_WRAPPERS = ("", "utterances", "sentences", "examples", "data", "rows")
+_WRAPPERS = ("", "utterances", "sentences", "examples", "data", "rows", "assets.examples")
 
 
 @dataclass(eq=False)
@@ -47,14 +49,17 @@ class Azure(AmendableExport):
 
     def examples(self, path: Path, documents: Documents, columns: Columns) -> Iterator[Example]:
         listed, default = items(documents[path], f"{self.place}.utterances"), self.default_language(path, documents)
+        parse = _luis_1_utterance if _counts_tokens(documents[path]) else _azure_utterance
         for position, record in enumerate(listed):
-            yield Example(listed, position, _azure_utterance, str(get(record, "language") or default or "").lower())
+            yield Example(listed, position, parse, str(get(record, "language") or default or "").lower())
 
     def unread(self, path: Path) -> list[str]:
         return counted(get(load_json(path), self.place), self.other_sections)
 
     def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
         owner, intent = get(documents[path], self.place), row.intent or "None"
+        if row.slots and _counts_tokens(documents[path]):
+            raise ValueError("LUIS's first schema counts tokens, which nlusift does not write.")
         entities = []
         for slot in row.slots:
             start, length = utf16_length(row.text[: slot.start]), utf16_length(row.value(slot))
@@ -112,6 +117,19 @@ def _is_luis(content: Any) -> bool:
     return get(content, "luis_schema_version") is not None
 
 
+def _counts_tokens(content: Any) -> bool:
+    return str(get(content, "luis_schema_version")).startswith("1.")
+
+
+def _luis_1_utterance(record: Any) -> Utterance:
+    text = str(get(record, "text") or "")
+    spans = [
+        {"type": get(e, "entity"), "span": [get(e, "startPos"), get(e, "endPos")]} for e in items(record, "entities")
+    ]
+    slots = read_slots(spans, text, re.findall(r"\w+|\S", text))
+    return replace(_azure_utterance({"text": text, "intent": get(record, "intent")}), slots=slots)
+
+
 def _azure_utterance(record: Any) -> Utterance:
     row = utterance_of(record, _AZURE)
     extra = {name: value for name, value in row.extra.items() if name not in ("language", "dataset")}
@@ -121,7 +139,7 @@ def _azure_utterance(record: Any) -> Utterance:
 def _lists(content: Any) -> Iterator[tuple[str | None, list[Any]]]:
     if isinstance(get(content, "text"), str):  # a single record
         return
-    for key in content if isinstance(content, dict) else [""]:
+    for key in [*content, "assets.examples"] if isinstance(content, dict) else [""]:
         split = SPLITS.get(key.removeprefix("oos_"))
         if (split or key in _WRAPPERS) and (listed := items(content, key)):
             first = _record(listed[0])

@@ -57,16 +57,16 @@ def write_utterances(
         if loose != draft:
             with loose.open("rb") as source, gzip.GzipFile(draft, "wb", mtime=0) as packed:
                 shutil.copyfileobj(source, packed)
-    return _warned([f"{path}: {loss}" for loss in lost])
+    return warned([f"{path}: {loss}" for loss in lost])
 
 
 def left_behind(paths: Iterable[Path]) -> list[str]:
     """A sentence, logged as a warning too, for each file that holds more than the utterances read from it."""
     unread = {path: ", ".join(format_of(path).unread(path)) for path in paths}
-    return _warned([f"{path}: not utterances, and so left out: {parts}." for path, parts in unread.items() if parts])
+    return warned([f"{path}: not utterances, and so left out: {parts}." for path, parts in unread.items() if parts])
 
 
-def _warned(sentences: list[str]) -> list[str]:
+def warned(sentences: list[str]) -> list[str]:
     for sentence in sentences:
         logger.warning(sentence)
     return sentences
