@@ -114,7 +114,15 @@ class _Checks:
                 f"is {better}."
             )
             severity = 1 - float(self.quality[row])
-            yield Finding("wrong_label", severity, evidence, f"Relabel it as {better}.", (row,), (own, better), better)
+            yield Finding(
+                "wrong_label",
+                severity,
+                evidence,
+                f"Relabel it as {better}, or confirm its label.",
+                (row,),
+                (own, better),
+                better,
+            )
 
     def overlaps(self) -> Iterator[Finding]:
         counts = confusions(self.labels, self.probabilities)

@@ -17,11 +17,11 @@ _UNFAMILIAR = 0.85
 """Rows of lower familiarity are clustered."""
 _ALIKE = 0.62
 """The least mean similarity at which clusters join, as a share of the typical similarity to the training rows."""
-_APART = 0.75
-"""A group's rows are at most this share as like the training rows as they are like their own centre."""
+_APART = 0.85
+"""A group's rows are at most this share as like the training rows as they are like each other."""
 _UNHANDLED = 0.72
 _MOST_ROWS, _MOST_GROUPS = 4000, 20
-_LEAST_ROWS, _LEAST_SHARE = 4, 0.002
+_LEAST_TEXTS, _LEAST_SHARE = 4, 0.002
 _KEYWORDS, _EXAMPLES = 5, 5
 
 
@@ -43,7 +43,7 @@ class Group:
 def unhandled_groups(similarities: Similarities, scope: Scope, total: int) -> list[tuple[Group, NDArray[np.int64]]]:
     """Each group with its rows of the shortlist, the most central first. `total` is the pool's number of rows."""
     shortlist = similarities.shortlist
-    rows = np.flatnonzero(scope.familiarity < _UNFAMILIAR)
+    rows = np.flatnonzero((scope.familiarity < _UNFAMILIAR) & ~scope.rejected)
     rows = rows[np.lexsort((scope.familiarity[rows], -shortlist.traffic[rows]))[:_MOST_ROWS]]
     clusters = np.zeros(len(rows), dtype=np.int64)
     if len(rows) > 1:
@@ -55,11 +55,11 @@ def unhandled_groups(similarities: Similarities, scope: Scope, total: int) -> li
     found = []
     for members in (rows[clusters == cluster] for cluster in np.unique(clusters)):
         traffic, vectors = shortlist.traffic[members], similarities.vectors[members]
-        centre = np.sqrt(traffic) @ vectors
-        central = similarities.rescaled(vectors @ centre / max(np.linalg.norm(centre), 1e-9))
+        if len(members) < _LEAST_TEXTS or traffic.sum() < _LEAST_SHARE * total:
+            continue
+        central = similarities.rescaled((vectors @ vectors.sum(axis=0) - 1) / (len(members) - 1))
         apart = scope.to_training[members].mean() < _APART * central.mean()
-        large = traffic.sum() >= max(_LEAST_ROWS, _LEAST_SHARE * total)
-        if apart and large and scope.familiarity[members].mean() < _UNHANDLED:
+        if apart and scope.familiarity[members].mean() < _UNHANDLED:
             found.append(members[np.argsort(-central, kind="stable")])
     found = sorted(found, key=lambda members: -shortlist.traffic[members].sum())[:_MOST_GROUPS]
 

@@ -15,8 +15,8 @@ from nlusift.selection.uncertainty import describe, margins
 
 _LEAST_UNCERTAINTY = 0.1
 """A sure model can be wrong, and on a frequent text that is costly."""
-_PICKS_A_GROUP = 10
-"""One pick in so many may go to a group of unhandled requests that would otherwise have none."""
+_PICKS_A_GROUP, _LARGE_GROUP = 10, 0.005
+"""One pick in so many may go to a group of unhandled requests with this share of the pool and no pick yet."""
 _SPEAKS_FOR = 0.6
 """The least similarity at which a pick speaks for a row."""
 
@@ -34,7 +34,7 @@ def worth_labelling(shortlist: Shortlist, n: int, also_labelled: list[str], tota
 
     groups = unhandled_groups(similarities, scope, total)
     group_of = {int(row): group for group, members in groups for row in members}
-    missed = [rows for _, rows in groups if gains.keys().isdisjoint(rows) and scope.rejected[rows].mean() < 0.5]
+    missed = [rows for group, rows in groups if group.share >= _LARGE_GROUP and gains.keys().isdisjoint(rows)]
     spare = [row for row in reversed(gains) if row not in group_of]
     for row, members in zip(spare[: n // _PICKS_A_GROUP], missed, strict=False):
         del gains[row]
@@ -60,5 +60,7 @@ def worth_labelling(shortlist: Shortlist, n: int, also_labelled: list[str], tota
         ranking.append((int(shortlist.positions[row]), reasons))
     notes = []
     if (stray := np.average(scope.chances < 0.5, weights=shortlist.traffic)) >= 0.05:
-        notes.append(f"About {stray:.0%} of the unlabelled rows look out of scope, and were mostly passed over.")
+        notes.append(
+            f"About {stray:.0%} of the unlabelled rows look like small talk or out of scope, and got few picks."
+        )
     return Survey(ranking, [group for group, _ in groups], notes)
