@@ -15,7 +15,7 @@ from nlusift.selection.select import Selection
 
 _TRAINING_FORMATS = ("Rasa YAML", "CoNLL", "a seq.in folder")
 """These go straight into a training set, so they get no reasons and none of the log's other columns."""
-_FLAT_FORMATS = ("CSV", "xlsx")
+_FLAT_FORMATS = ("CSV", "xlsx", "Label Studio", "doccano")
 _MOST_ROWS_A_PAGE = 20_000
 
 
@@ -44,7 +44,7 @@ def write_picks(found: Selection, evidence: Evidence, out: Path, notes: Sequence
             rows = with_reasons(found.picks, as_text=True)
             write_picks_sheet(out, rows, reasons, train=evidence.train, intents=intents)
         else:
-            write_utterances(with_reasons(found.picks, as_text=kind in _FLAT_FORMATS), out)
+            write_utterances(with_reasons(found.picks, as_text=kind in _FLAT_FORMATS), out, choices={"intent": intents})
     if not 0 < len(plain) <= _MOST_ROWS_A_PAGE:
         return None
     page = page_beside(out)

@@ -35,7 +35,7 @@ class Rephraser:
 
 
 def mishear(row: Utterance, rng: random.Random) -> tuple[Utterance, bool]:
-    """Change one letter of one word. Also say whether that spoilt a slot's value, which no NLU model can mend."""
+    """Change one letter of one word. Also say whether that spoilt a slot's value, which no NLU model can fix."""
     places = [place for place, letter in enumerate(row.text) if letter.isalnum()]
     if not places:
         return row, False

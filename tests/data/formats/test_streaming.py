@@ -27,7 +27,7 @@ TEXTS = st.text("ab ,\"'=\r\n\t[]{}\\é🎵\ufeff\u2028", max_size=6)
 
 @contextlib.contextmanager
 def tiny_blocks():
-    with mock.patch.object(streams, "_PIECE", 8), mock.patch.object(streams, "_PIECES_A_BLOCK", 2):
+    with mock.patch.object(streams, "_CHUNK", 8), mock.patch.object(streams, "_CHUNKS_A_BLOCK", 2):
         yield
 
 

@@ -36,7 +36,7 @@ class FilesSettings(DatasetSettings):
     def load(self) -> Corpus:
         named = {"train": self.train, "valid": self.valid, "test": self.test, "pool": self.pool}
         paths = one_role_each({role: files for role, files in named.items() if files is not None})
-        read = {
+        read: dict[str, list[Utterance]] = {
             role: read_utterances(paths[role], self.columns) for role in ("train", "test", "valid") if role in paths
         }
         parts = _by_own_split(read)

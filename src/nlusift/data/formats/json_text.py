@@ -83,7 +83,7 @@ def with_values(text: str, values: Mapping[str, Any], style: Style) -> str:
     parts = parts_of(text)
     written = {part.key: style.like(values[part.key], text, part) for part in parts if part.key and part.key in values}
     new = [style.dumps(key) + style.colon + style.dumps(value) for key, value in values.items() if key not in written]
-    members = [text[p.key_start : p.start] + written.get(p.key, text[p.start : p.end]) for p in parts]
+    members = [text[p.key_start : p.start] + written.get(p.key or "", text[p.start : p.end]) for p in parts]
     return rebuilt(text, parts, members + new, style)
 
 

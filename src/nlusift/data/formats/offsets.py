@@ -143,9 +143,9 @@ def _span(given: dict[str, Any], tokens: Sequence[Span] | None) -> tuple[Span | 
                 raise wrong_shape(raw)
             return (start, end + (start if second == "length" else past)), utf16
     key = "location" if "location" in given else "span"
-    raw = given[key] if isinstance(given.get(key), list) else []
-    places = [at for each in raw if (at := _whole(each)) is not None]
-    if not places or len(places) < len(raw):
+    listed = given[key] if isinstance(given.get(key), list) else []
+    places = [at for each in listed if (at := _whole(each)) is not None]
+    if not places or len(places) < len(listed):
         return None, False
     del given[key]
     if tokens and key == "span" and all(0 <= at < len(tokens) for at in places):  # SLURP numbers the tokens
@@ -216,7 +216,7 @@ def _counts_utf16(spans: Sequence[Span], text: str) -> bool:
     starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
 
     def fit(reading: Sequence[Span]) -> int:
-        return sum((start in starts) + (end in ends) - 2 * (end > len(text)) for start, end in reading)
+        return sum((start in starts) + (end in ends) - (2 if end > len(text) else 0) for start, end in reading)
 
     return fit([_from_utf16(span, text) for span in spans]) > fit(spans)
 

@@ -26,8 +26,8 @@ MAX_NESTING = 200
 """Levels of lists and objects. This is the JSON parser's own limit."""
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels. Flatten it."
 
-_PIECE = 500_000
-_PIECES_A_BLOCK = 12
+_CHUNK = 500_000
+_CHUNKS_A_BLOCK = 12
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "koi8-r", "cp874", "cp932", "cp949", "gb18030", "big5", "euc-jp"),
     *(f"cp{number}" for number in range(1250, 1258)),
@@ -93,13 +93,13 @@ def blocks(path: Path) -> Iterator[Block]:
     """A file's text in blocks. The first is small, for whoever only wants a look at the start."""
     first, size, rest = 1, 0, ""
     ready: list[str] = []
-    for piece in _pieces(path):
+    for chunk in _texts(path):
         # A block waits for more text, so that a short file is one block even if its last line has no end.
-        if piece and size and (first == 1 or len(ready) >= _PIECES_A_BLOCK):
+        if chunk and size and (first == 1 or len(ready) >= _CHUNKS_A_BLOCK):
             yield Block(first, size, "".join(ready))
             first, size, ready = first + size, 0, []
-        text = rest + piece
-        # No piece is longer than the limit, so only a line that began before it can be.
+        text = rest + chunk
+        # No chunk is longer than the limit, so only a line that began before it can be.
         if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0 and text.find("\r", 0, MAX_LINE + 1) < 0:
             raise UserError(f"{path}, line {first + size}: longer than the limit of {MAX_LINE:,} characters. Split it.")
         cut = (text.rfind("\n") + 1) or (text.rfind("\r", 0, -1) + 1)
@@ -132,12 +132,12 @@ def encoding_of(path: Path) -> str:
 
 def document(path: Path) -> str:
     """A file's whole text."""
-    pieces, length = [], 0
-    for piece in _pieces(path):
-        pieces.append(piece)
-        if (length := length + len(piece)) > MAX_DOCUMENT:
+    chunks, length = [], 0
+    for chunk in _texts(path):
+        chunks.append(chunk)
+        if (length := length + len(chunk)) > MAX_DOCUMENT:
             raise too_large(path)
-    return with_newlines("".join(pieces))
+    return with_newlines("".join(chunks))
 
 
 def too_large(path: Path) -> UserError:
@@ -154,7 +154,7 @@ def one_line(text: str) -> str:
     return text.replace("\r", " ").replace("\n", " ")
 
 
-def _pieces(path: Path) -> Iterator[str]:
+def _texts(path: Path) -> Iterator[str]:
     """A file's text, cut anywhere."""
     line = 1
     with open_bytes(path) as file:
@@ -169,7 +169,7 @@ def _pieces(path: Path) -> Iterator[str]:
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: file.read(_PIECE) + file.readline(MAX_LINE - _PIECE - 4), b"")
+    return iter(lambda: file.read(_CHUNK) + file.readline(MAX_LINE - _CHUNK - 4), b"")
 
 
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:

@@ -1,0 +1,65 @@
+"""Picks go out as tasks, come back as a tool's export, and are merged into a platform's export."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from made_up_exports import export
+
+from nlusift.cli.main import main
+from nlusift.data.formats import read_utterances, write_utterances
+from nlusift.data.utterance import Slot, Utterance
+
+PICKS = [
+    Utterance("🎵 some soul", slots=(Slot("genre", 7, 11),), extra={"pick_predicted": "stop", "sender_id": "u1"}),
+    Utterance("be quiet", extra={"pick_predicted": "stop"}),
+    Utterance("never looked at", extra={"pick_predicted": "stop"}),
+]
+
+
+def label_studio(intent):
+    write_utterances(PICKS, path := Path("picks.labelstudio.json"))
+    tasks = json.loads(path.read_bytes())
+    for number, task in enumerate(tasks):
+        task |= {"id": number, "annotations": [{"result": task["predictions"][0]["result"]}] if number < 2 else []}
+    tasks[0]["annotations"][0]["result"][0]["value"]["choices"] = [intent]
+    Path("answers.json").write_text(json.dumps(tasks))
+    return "answers.json"
+
+
+def doccano(intent):
+    write_utterances(PICKS, path := Path("picks.doccano.jsonl"))
+    approved = [
+        {"id": n, **json.loads(line), "Comments": []} for n, line in enumerate(path.read_bytes().splitlines()[:2])
+    ]
+    approved[0]["cats"] = [intent]
+    Path("admin.jsonl").write_text("".join(json.dumps(row) + "\n" for row in approved))
+    return "admin.jsonl"
+
+
+def contents(path):
+    return {each.relative_to(path): each.read_bytes() for each in [path, *path.rglob("*")] if each.is_file()}
+
+
+@pytest.mark.parametrize("tool", [label_studio, doccano])
+@pytest.mark.parametrize(
+    "name", ["es", "es.zip", "cx", "lex2", "lex1.json", "clu.json", "luis.json", "watson.json", "nlu.md"]
+)
+def test_a_tools_answers_are_merged_into_an_export_once(workspace, tool, name):
+    train = export(workspace, name.removesuffix(".zip"))
+    if name.endswith(".zip"):
+        train = Path(shutil.make_archive(train, "zip", train))
+    before = read_utterances(train)
+    answers, out = tool(before[0].intent), workspace / f"new{train.suffix}"
+    assert main(["merge", f"train={train}", f"answers={answers}", f"out={out}"]) == 0
+    added = [
+        (row.text, row.intent, [row.value(s) for s in row.slots]) for row in read_utterances(out) if row not in before
+    ]
+    assert sorted(added) == [
+        ("be quiet", "stop", []),
+        ("🎵 some soul", before[0].intent, [] if "lex" in name else ["soul"]),
+    ]
+    merged = contents(out)
+    assert main(["merge", f"train={out}", f"answers={answers}", "in_place=true"]) == 0
+    assert contents(out) == merged
