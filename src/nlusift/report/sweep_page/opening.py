@@ -1,7 +1,7 @@
 """What a sweep found, in a sentence or two."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from nlusift.report.estimates import CONTROLS, CORPUS, LOWER_IS_BETTER, RELATIVE, Estimate
 from nlusift.report.groups import BASELINE
@@ -10,10 +10,14 @@ from nlusift.report.verdicts import Verdict
 
 
 def answer(estimates: Sequence[Estimate], verdicts: Sequence[Verdict]) -> str:
-    rows = _main_rows(estimates)
+    """A paper's table is answered by its verdicts, and any other sweep by its arms' differences from their controls."""
+    if outcomes := Counter(verdict.outcome for verdict in verdicts if verdict.row):
+        counted = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
+        return f"The paper's claims, in {outcomes.total()} checks against these runs: {counted}."
+    if not (rows := _main_rows(estimates)):
+        return "No run has a score."
     compared = [arm for arm in CONTROLS if any(arm in row.contrasts for row in rows)]
-    found = [_against(rows, arm) for arm in compared[:2]] or [_level(rows)] if rows else []
-    return " ".join([*_claims(verdicts), *found]) or "No run has a score."
+    return " ".join(_against(rows, arm) for arm in compared[:2]) or _level(rows)
 
 
 def _main_rows(estimates: Sequence[Estimate]) -> list[Estimate]:
@@ -22,12 +26,6 @@ def _main_rows(estimates: Sequence[Estimate]) -> list[Estimate]:
     metrics = [row.metric for row in scored]
     metric = "defect_rate_relative" if "defect_rate_relative" in metrics else next(iter(metrics), None)
     return [row for row in scored if row.metric == metric]
-
-
-def _claims(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    if outcomes := Counter(verdict.outcome for verdict in verdicts if verdict.row):
-        counted = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
-        yield f"Checks of the paper's claims: {counted}."
 
 
 def _level(rows: Sequence[Estimate]) -> str:
