@@ -107,10 +107,10 @@ class Usage(NamedTuple):
     gigabytes: float
 
 
-def python(*words: object) -> Usage:
+def python(*words: object, executable: str = sys.executable) -> Usage:
     """The wall time and peak memory of a whole Python process."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    process = subprocess.Popen([executable, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     assert process.stderr is not None
     complaints = process.stderr.read().decode()
     _, status, usage = os.wait4(process.pid, 0)
