@@ -28,6 +28,7 @@ TEXT = "🎷 play jazz for me"
         {"slots": {"genre": {"text": "jazz", "span": [7, 11]}}},
         {"tokens": TEXT.split(), "entities": [{"span": [2], "type": "genre"}]},
         {"tokens": ["🎷", "play", "jazz", "for me"], "tags": ["O", "O", "B-genre", "O"]},
+        {"tokens": ["play", "jazz", "for", "us"], "entities": [{"span": [1], "type": "genre"}]},
         {"labels": ["O", "O", "B-genre", "O", "O"]},
     ],
 )

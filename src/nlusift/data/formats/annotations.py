@@ -54,14 +54,16 @@ def read_slots(
     if not isinstance(value, list | dict):
         raise wrong_shape(value)
     if isinstance(value, list) and all(isinstance(tag, str) for tag in value):
-        return tagged_slots(value, aligned(tokens, text) if tokens else word_spans(text), text)
+        return tagged_slots(value, _token_spans(tokens, text) or word_spans(text), text)
     if isinstance(value, list) and all(isinstance(tag, int) for tag in value):
         raise ValueError(
             "the tags are class numbers, and this file lacks their names. Save the dataset with to_parquet, which "
             "keeps them, or pass columns.slots= with no name to go without slots."
         )
-    by_token = any("span" in item for item in value if isinstance(item, dict))
-    spans = aligned(tokens, text) if tokens and by_token else None
+    by_token = any(isinstance(item, dict) and "span" in item for item in value)
+    spans = _token_spans(tokens, text) if by_token else None
+    if tokens and by_token and spans is None:
+        value = [_by_words(item, tokens) for item in value]
     return placed_slots(value, text, spans, [] if unplaced is None else unplaced)
 
 
@@ -166,6 +168,21 @@ def without_marks(annotated: str) -> str:
     if re.match(TOP, annotated):
         return " ".join(words for _, words in _top_chunks(annotated))
     return _MASSIVE.sub(r"\2", annotated)
+
+
+def _token_spans(tokens: Sequence[str] | None, text: str) -> list[Span] | None:
+    """Where a record's tokens stand, if they are its text."""
+    try:
+        return aligned(tokens, text) if tokens else None
+    except ValueError:
+        return None
+
+
+def _by_words(item: Any, tokens: Sequence[str]) -> Any:
+    """A slot that numbers its tokens, as one that gives their words."""
+    if not isinstance(item, dict) or "text" in item or not isinstance(item.get("span"), list):
+        return item
+    return item | {"span": None, "text": " ".join(token for at, token in enumerate(tokens) if at in item["span"])}
 
 
 def _massive_slots(annotated: str, text: str) -> tuple[Slot, ...]:

@@ -128,12 +128,7 @@ def _text_and_tokens(record: dict[str, Any], found: Found) -> tuple[str, list[st
     words: list[Any] = [
         token.get("surface", token.get("text")) if isinstance(token, dict) else token for token in tokens
     ]
-    fit = all(isinstance(word, str) for word in words) and _bare("".join(words)) == _bare(text)
-    return text, words if fit else None
-
-
-def _bare(text: str) -> str:
-    return "".join(text.split()).lower()
+    return text, words if all(isinstance(word, str) for word in words) else None
 
 
 def _labels(value: Any, name: str | None) -> Iterator[str]:
