@@ -32,7 +32,7 @@ class Card(Stored):
 
 def checksums(folder: Path) -> dict[str, str]:
     found = {}
-    for path in sorted(folder.glob("*.safetensors")):
+    for path in sorted([*folder.glob("*.safetensors"), *folder.glob("*.onnx")]):
         with path.open("rb") as stream:
             found[path.name] = hashlib.file_digest(stream, xxhash.xxh3_64).hexdigest()
     return found

@@ -8,6 +8,7 @@ from safetensors import SafetensorError
 from nlusift import plugins
 from nlusift.errors import UserError
 from nlusift.models.card import Card, checksums
+from nlusift.models.exported import ExportedSettings as ExportedSettings  # a card can name only an imported class
 from nlusift.models.labels import Labels
 from nlusift.models.protocol import Model, SavableModel
 from nlusift.models.settings import ModelSettings, RuntimeSettings

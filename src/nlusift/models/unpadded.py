@@ -41,13 +41,13 @@ def encode(encoder: Any, embedded: Tensor, batch: Batch, *, first_only: bool) ->
     widths = longs(batch.widths)
     starts = widths.cumsum(0) - widths
     positions = torch.arange(len(embedded)) - starts.repeat_interleave(widths)
-    positions += encoder.config.pad_token_id + 1 if encoder.config.model_type in _ROBERTA_KIND else 0
+    positions += first_position(encoder)
     starts, positions = to_device(starts, embedded.device), to_device(positions, embedded.device)
     attend = PackedAttention(widths, encoder.config.num_attention_heads, embedded.device)
     states = encoder.embeddings(input_ids=None, inputs_embeds=embedded[None], position_ids=positions[None])[0]
-    layers = _layers(encoder)
-    for layer in layers:
-        asking = states[starts] if first_only and layer is layers[-1] else states
+    blocks = layers(encoder)
+    for layer in blocks:
+        asking = states[starts] if first_only and layer is blocks[-1] else states
         context = attend(layer.query(asking), layer.key(states), layer.value(states), layer.attention_dropout)
         states = layer.after_attention(context, asking)
     return (states if first_only else states[starts]), states
@@ -64,7 +64,11 @@ def classify(model: Any, first: Tensor) -> Tensor:
     return logits
 
 
-def _layers(encoder: Any) -> list[_Layer]:
+def first_position(encoder: Any) -> int:
+    return int(encoder.config.pad_token_id) + 1 if encoder.config.model_type in _ROBERTA_KIND else 0
+
+
+def layers(encoder: Any) -> list[_Layer]:
     if encoder.config.model_type == "distilbert":
         return [_distilbert_layer(block) for block in encoder.transformer.layer]
     return [_bert_layer(block) for block in encoder.encoder.layer]

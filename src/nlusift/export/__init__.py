@@ -1,0 +1,1 @@
+"""Making a trained model small and quick, and writing it as ONNX."""
