@@ -11,7 +11,18 @@ from rich.console import Console
 from benchmarks.harness import QUICK, isolated, machine, measure_alone
 from nlusift.report.document import Document
 
-NAMES = ("finetune", "attribution", "diversity", "scale", "recurrent", "sweep", "predict", "startup", "commands")
+NAMES = (
+    "finetune",
+    "attribution",
+    "diversity",
+    "scale",
+    "recurrent",
+    "sweep",
+    "predict",
+    "startup",
+    "commands",
+    "gate",
+)
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 CLOSING = "<!-- /benchmark -->"
 

@@ -4,3 +4,4 @@ _target_: nlusift.data.corpora.intents.IntentCorpusSettings
 name: banking77
 picks: 100
 shots: null  # 5 or 10 trains on the published few-shot split, and makes the other training rows the pool
+typos: false  # true adds the test set typos: each test row with one simulated typo

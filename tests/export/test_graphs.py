@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import tiny
 
+from nlusift.export.embeddings import QuantisedEmbedding
+from nlusift.export.graphs import network_of
 from nlusift.export.writing import write_model
 from nlusift.models import checkpoint
 from nlusift.models.settings import FrozenSettings
@@ -33,7 +35,7 @@ def test_an_unquantised_export_answers_as_its_model_does(tmp_path, name, changes
     np.testing.assert_allclose(exported.class_probabilities(TEXTS), model.class_probabilities(TEXTS), atol=1e-4)
     np.testing.assert_allclose(exported.embed(TEXTS), model.embed(TEXTS), atol=1e-4)
 
-    write_model(model, tmp_path / "small", 0.5, 8)
+    write_model(model, tmp_path / "small", 0.5, QuantisedEmbedding(network_of(model).embeddings.weight, 1))
     small = checkpoint.load(tmp_path / "small", tiny.QUIET)
     assert (small.embed(TEXTS) * model.embed(TEXTS)).sum(axis=1).min() > 0.99
     assert small.predict(["play jazz " * 200])[0].intent in small.labels.intents and small.predict([]) == []

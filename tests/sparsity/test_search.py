@@ -1,7 +1,7 @@
 import pytest
 
+from nlusift.sparsity.pruning import Search
 from nlusift.sparsity.search import lambda_for_size, least_lambda
-from nlusift.sparsity.settings import Search
 
 
 def search_for(threshold, **settings):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from nlusift.api._convert import convert as convert
     from nlusift.api._evaluate import evaluate as evaluate
     from nlusift.api._explain import explain as explain
+    from nlusift.api._export import export as export
     from nlusift.api._merge import merge as merge
     from nlusift.api._mine import mine as mine
     from nlusift.api._predict import predict as predict
@@ -33,6 +34,7 @@ COMMANDS = {
     "select": "Pick the pool rows worth labelling or adding",
     "merge": "Work people's answers into the training data",
     "predict": "Label utterances with a trained model",
+    "export": "Make a small, quick ONNX model to ship",
     "evaluate": "Score any system's predictions",
     "convert": "Convert between data formats",
     "mine": "Find weakly labelled utterances in interaction logs",

@@ -1,6 +1,5 @@
 """Each model as a function of tensors alone, from `input_ids` of one length to its answers, for ONNX to trace."""
 
-import copy
 from typing import Any
 
 import torch
@@ -8,11 +7,14 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, scaled_dot_product_attention
 
 from nlusift.data.labels import is_out_of_scope
+from nlusift.errors import UserError
 from nlusift.models import unpadded
 from nlusift.models.classifier import Classifier
+from nlusift.models.exported import Exported
 from nlusift.models.frozen import Frozen
 from nlusift.models.ic_ner import IcNer, RoutedHeads
 from nlusift.models.pooling import Pooling
+from nlusift.models.protocol import Model
 from nlusift.models.recurrent import Recurrent
 from nlusift.models.sentence import Sentence
 from nlusift.models.transformer import Transformer
@@ -20,20 +22,31 @@ from nlusift.models.transformer import Transformer
 Exportable = Sentence | Classifier | IcNer | Recurrent | Frozen
 
 _NEVER = -1e4
-_BLOCK = 32
+
+
+def exportable(model: Model) -> Exportable:
+    if isinstance(model, Exported):
+        raise UserError("This model is an export already. Give the run that it was made from.")
+    if not isinstance(model, Exportable):
+        raise UserError(
+            f"A {type(model).__name__} cannot be exported. export takes nlusift's own models, and Hugging Face "
+            "encoders with one label a text and a tokenizer.json."
+        )
+    return model
+
+
+def network_of(model: Exportable) -> Transformer | Recurrent:
+    return model.encoder if isinstance(model, Frozen) else model
 
 
 class Graph(nn.Module):
     """Its outputs are `probabilities`, `scope_score` and `embedding`, with `tags` and `domains` where there are any."""
 
-    def __init__(self, model: Exportable, embedding_bits: int | None) -> None:
+    def __init__(self, model: Exportable, embeddings: nn.Module | None) -> None:
         super().__init__()
         self.model, self.labels = model, model.labels
-        self.network = model.encoder if isinstance(model, Frozen) else model
-        weight = self.network.embeddings.weight.detach()
-        self.embed = (
-            QuantisedEmbedding(weight, embedding_bits) if embedding_bits else copy.copy(self.network.embeddings)
-        )
+        self.network = network_of(model)
+        self.embed = self.network.embeddings if embeddings is None else embeddings
         self.in_scope = torch.tensor([float(not is_out_of_scope(intent)) for intent in self.labels.intents])
         self.outputs = ["probabilities", "scope_score", "embedding"]
         self.outputs += [name for name in ("tags", "domains") if getattr(self.labels, name)]
@@ -56,32 +69,6 @@ class Graph(nn.Module):
             confidence, best = found["probabilities"].max(dim=1)
             found["scope_score"] = torch.where(self.in_scope[best] > 0, confidence, 1 - confidence)
         return tuple(found[name] for name in self.outputs)
-
-
-class QuantisedEmbedding(nn.Module):
-    """Embeddings of 4 or 8 bits a weight, with a scale for each block of weights."""
-
-    def __init__(self, weight: Tensor, bits: int) -> None:
-        super().__init__()
-        self.size, self.bits = weight.shape[1], bits
-        self.block = _BLOCK if self.size % (2 * _BLOCK) == 0 else self.size
-        self.packed = bits == 4 and self.size % 2 == 0
-        blocks, self.middle = weight.view(len(weight), -1, self.block), 2 ** (bits - 1)
-        # The scale takes the sign of the block's greatest weight, which so gets the one level without an opposite.
-        peaks = blocks.gather(2, blocks.abs().argmax(dim=2, keepdim=True))
-        scales = (peaks / -self.middle).half()
-        levels = (blocks / scales.float()).nan_to_num(0, 0, 0).round() + self.middle
-        levels = levels.clamp(0, 2**bits - 1).to(torch.uint8).flatten(1)
-        self.levels = levels[:, : self.size // 2] * 16 + levels[:, self.size // 2 :] if self.packed else levels
-        self.scales = scales
-
-    def forward(self, ids: Tensor) -> Tensor:
-        levels = self.levels[ids].float()
-        if self.packed:
-            high = (levels / 16).floor()
-            levels = torch.cat([high, levels - 16 * high], dim=2)
-        blocks = (levels - self.middle).reshape(-1, self.size // self.block, self.block)
-        return (blocks * self.scales[ids.flatten()].float()).reshape(-1, ids.shape[1], self.size)
 
 
 class _FusedAttention(torch.autograd.Function):

@@ -1,14 +1,12 @@
 """A transformer cut down to fewer and narrower layers, from which distillation starts."""
 
+import math
 from collections.abc import Sequence
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from nlusift.models.transformer import Transformer
-
-T = TypeVar("T", bound=Transformer)
 
 _NEURONS_KEPT = 2 / 3
 _PROBED = 512
@@ -21,10 +19,10 @@ def layer_count(network: Transformer) -> int | None:
 
 
 def cut_down(network: Transformer, layers: int, texts: Sequence[str]) -> None:
-    """Keep evenly spaced layers from the first on, and in each the feed-forward neurons that matter on the texts."""
+    """Keep evenly spaced layers from first to last, and in each the feed-forward neurons that matter on the texts."""
     blocks = _layers(network)
     assert blocks is not None
-    kept = {len(blocks) * place // layers for place in range(layers)}
+    kept = {math.ceil(place * (len(blocks) - 1) / max(layers - 1, 1)) for place in range(layers)}
     _narrow(network, [blocks[index] for index in sorted(kept)], texts[:_PROBED])
     for index in reversed(range(len(blocks))):
         if index not in kept:

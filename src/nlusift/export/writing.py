@@ -16,9 +16,11 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, pr
 from nlusift import plugins
 from nlusift.data.words import TOKEN_PATTERN
 from nlusift.errors import UserError
+from nlusift.export.embeddings import QuantisedEmbedding
 from nlusift.export.graphs import Exportable, Graph
 from nlusift.models.card import Card, checksums
 from nlusift.models.exported import GRAPH_FILE, LABELS_FILE, TOKENIZER_FILE, ExportedSettings
+from nlusift.models.labels import Labels
 from nlusift.models.recurrent import Recurrent
 from nlusift.models.spelling import UNKNOWN
 from nlusift.models.tokenizer import SubwordTokenizer
@@ -27,10 +29,10 @@ _OPSET = 17
 _WHOLE_NUMBER = r"(?<!\w)(?<!\w[-.:'])\d+(?!\w|[-.:]\w|'(?!s\b)\w)"
 
 
-def write_model(model: Exportable, folder: Path, threshold: float, embedding_bits: int | None) -> None:
-    """With `embedding_bits`, the other weights are of 8 bits; without, all are of 32."""
+def write_model(model: Exportable, folder: Path, threshold: float, embeddings: QuantisedEmbedding | None) -> None:
+    """With quantised `embeddings`, the other weights are written in 8 bits; without, all are in 32."""
     folder.mkdir(parents=True, exist_ok=True)
-    graph = Graph(model, embedding_bits).eval()
+    graph = Graph(model, embeddings).eval()
     network = graph.network
     if isinstance(network, Recurrent):
         tokenizer, limit, frame = _word_tokenizer(network), network.settings.max_length, (0, 0)
@@ -39,18 +41,17 @@ def write_model(model: Exportable, folder: Path, threshold: float, embedding_bit
         tokenizer, limit, frame = _subword_tokenizer(own), own.limit, own.frame
     tokenizer.enable_truncation(limit)
     tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-    _write_graph(graph, folder / GRAPH_FILE, quantised=embedding_bits is not None)
-    settings = ExportedSettings(max_length=limit, frame=frame, threshold=threshold)
-    write_labels(Card(kind=plugins.class_name(ExportedSettings), settings={}, labels=model.labels), settings, folder)
+    _write_graph(graph, folder / GRAPH_FILE, quantised=embeddings is not None)
+    write_labels(model.labels, ExportedSettings(max_length=limit, frame=frame, threshold=threshold), folder)
 
 
-def write_labels(card: Card, settings: ExportedSettings, folder: Path) -> None:
+def write_labels(labels: Labels, settings: ExportedSettings, folder: Path) -> None:
     """`labels.json` for any program, and the card for nlusift."""
-    labels = card.labels
     tags = [tag.replace("\t", "/") for tag in labels.tags]
     plain = {"intents": labels.intents, "tags": tags, "domains": list(labels.domains), "threshold": settings.threshold}
     (folder / LABELS_FILE).write_text(json.dumps(plain, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
-    card.model_copy(update={"settings": settings.model_dump(), "checksums": checksums(folder)}).write(folder)
+    kind = plugins.class_name(ExportedSettings)
+    Card(kind=kind, settings=settings.model_dump(), labels=labels, checksums=checksums(folder)).write(folder)
 
 
 def _write_graph(graph: Graph, path: Path, *, quantised: bool) -> None:
@@ -68,10 +69,11 @@ def _write_graph(graph: Graph, path: Path, *, quantised: bool) -> None:
         if not quantised:
             onnx.save(whole, path)
             return
+        _constants_as_weights(whole.graph)
         vectors = {weight.name for weight in whole.graph.initializer if len(weight.dims) == 1}
         # Seven bits of range, since a CPU without VNNI saturates on eight.
         quantize_dynamic(
-            traced,
+            whole,
             path,
             op_types_to_quantize=["MatMul", "Attention"],
             nodes_to_exclude=[n.name for n in whole.graph.node if n.op_type == "MatMul" and n.input[1] in vectors],
@@ -80,6 +82,15 @@ def _write_graph(graph: Graph, path: Path, *, quantised: bool) -> None:
             weight_type=QuantType.QInt8,
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
+
+
+def _constants_as_weights(graph: onnx.GraphProto) -> None:
+    """The tracer leaves a tensor that is no parameter in a node, where the quantiser does not look."""
+    factors = {node.input[1] for node in graph.node if node.op_type == "MatMul"}
+    for node in [node for node in graph.node if node.op_type == "Constant" and node.output[0] in factors]:
+        graph.initializer.append(node.attribute[0].t)
+        graph.initializer[-1].name = node.output[0]
+        graph.node.remove(node)
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 from nlusift.data.labels import is_out_of_scope
 from nlusift.data.utterance import Slot, Utterance
 
-_EVEN = 0.5
+EVEN = 0.5
 
 
 def answer(
@@ -16,6 +16,6 @@ def answer(
 ) -> Utterance:
     """`scope` is a scope score and the least that is in scope. A model without one goes by its confidence."""
     named = is_out_of_scope(intent)
-    score, threshold = scope or (1 - confidence if named else confidence, _EVEN)
+    score, threshold = scope or (1 - confidence if named else confidence, EVEN)
     fields = {"confidence": round(confidence, 6), "scope_score": round(score, 6)}
     return Utterance(text, intent, domain, slots, fields | {"out_of_scope": named or score < threshold})

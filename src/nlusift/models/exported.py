@@ -1,5 +1,6 @@
 """The folder that `nlusift export` writes, run by ONNX Runtime. Free of torch."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -44,7 +45,7 @@ class Exported:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self.settings, self.labels = settings, Card.read(folder).labels
+        self.settings, self.folder, self.labels = settings, folder, Card.read(folder).labels
         self._batch_tokens = runtime.batch_tokens or _TOKENS_A_BATCH
         self._decode = TagDecoder(self.labels.tags)
         options = onnxruntime.SessionOptions()
@@ -57,6 +58,10 @@ class Exported:
             raise ValueError(error) from None
         self._tokenizer.no_truncation()
         self._outputs = [output.name for output in self._session.get_outputs()]
+
+    def save(self, folder: Path) -> None:
+        for name in (GRAPH_FILE, TOKENIZER_FILE, LABELS_FILE):
+            shutil.copy(self.folder / name, folder)
 
     @property
     def target(self) -> Target:

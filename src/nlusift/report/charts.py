@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from nlusift.report.estimates import CORPUS, RELATIVE, VOCABULARY, Estimate
+from nlusift.report.estimates import CORPUS, RELATIVE, SIZE, VOCABULARY, Estimate
 from nlusift.report.groups import BASELINE, Group
 from nlusift.report.tables import distinct_names, gather, marked
 
 GAIN, AGAINST_VOCABULARY = "Gain against budget", "Accuracy against vocabulary"
 
-_SIZES = ("sparsity.size", "sparsity.lam", "sparsity.max_loss")
+_SIZES = ("sparsity.size", "sparsity.lam", "sparsity.max_loss", "sparsity.layers", "sparsity.trim")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def charts(estimates: Sequence[Estimate]) -> Iterator[Chart]:
     for metric, rows in gather(with_figure, lambda row: row.metric).items():
         yield _against_paper(metric, rows)
     panels = gather(scored, lambda row: (row.group.block, row.test_set, row.metric))
-    kept = {row.group: row for row in scored if row.metric == VOCABULARY}
+    kept = {row.group: row for row in scored if row.metric in (VOCABULARY, SIZE)}
     for (block, test_set, metric), rows in panels.items():
         title = block if test_set == "test" else f"{block}, tested on {test_set}"
         if sum(len(row.by_seed) for row in rows) > 1:
@@ -50,7 +50,7 @@ def charts(estimates: Sequence[Estimate]) -> Iterator[Chart]:
         gains = [row for row in rows if row.group.cell.budget and BASELINE in row.contrasts]
         if len({row.group.cell.budget for row in gains}) > 1:
             yield replace(_gain(title, metric, gains), test_set=test_set)
-        if pruned := [(kept[row.group], row) for row in rows if row.group in kept and metric != VOCABULARY]:
+        if pruned := [(kept[row.group], row) for row in rows if row.group in kept and metric not in (VOCABULARY, SIZE)]:
             unpruned = next((100 * row.mean for row in rows if row.group.cell.arm == BASELINE), None)
             yield replace(_vocabulary(title, metric, pruned, unpruned), test_set=test_set)
 
@@ -90,7 +90,8 @@ def _vocabulary(title: str, metric: str, rows: Sequence[tuple[Estimate, Estimate
     ]
     published = {_point(100 * kept.figure, row.figure) for kept, row in rows if kept.figure and row.figure}
     series.append(Series("paper", "paper", sorted(published)))
-    x_label = "vocabulary kept, %" if unpruned is None else "vocabulary kept, % (grey: unpruned)"
+    share = "size, % of the whole model" if rows[0][0].metric == SIZE else "vocabulary kept, %"
+    x_label = share if unpruned is None else f"{share} (grey: unpruned)"
     return Chart(AGAINST_VOCABULARY, title, x_label, f"{metric}, % ± sd", series, level=unpruned)
 
 

@@ -12,13 +12,15 @@ from nlusift.report.statistics import ALPHA, Difference, Sample, holm, paired
 
 CONTROLS = (BASELINE, "random", "frequency")
 VOCABULARY = "useful_vocab"
+SIZE = "relative_size"
+"""An export's folder, as a share of its teacher's weights."""
 CORPUS = "corpus"
 """The test set under which a corpus's own statistics are recorded. They are counts, not fractions."""
 
 RELATIVE = {"semer_relative": "semer", "defect_rate_relative": "defect_rate"}
 """Metrics that are also given as a change relative to the baseline."""
 
-LOWER_IS_BETTER = {*scores.LOWER_IS_BETTER, *RELATIVE, *RELATIVE.values(), VOCABULARY}
+LOWER_IS_BETTER = {*scores.LOWER_IS_BETTER, *RELATIVE, *RELATIVE.values(), VOCABULARY, SIZE}
 
 _SAME_SIZE = 0.05
 
@@ -76,6 +78,8 @@ def _values(group: Group, baseline: Group | None) -> dict[tuple[str, str], dict[
                 values[test_set, metric][seed] = value
         if run.record.useful_vocab is not None:
             values["test", VOCABULARY][seed] = run.record.useful_vocab
+        if SIZE in (details := run.record.details.get("sparsity", {})):
+            values["test", SIZE][seed] = details[SIZE]
     controls = _values(baseline, None) if baseline else {}
     for relative, metric in RELATIVE.items():
         for key in [key for key in controls if key[1] == metric and key in values]:

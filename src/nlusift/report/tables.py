@@ -6,14 +6,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from nlusift.report.document import Line, Table
-from nlusift.report.estimates import CONTROLS, CORPUS, RELATIVE, VOCABULARY, Estimate
+from nlusift.report.estimates import CONTROLS, CORPUS, RELATIVE, SIZE, VOCABULARY, Estimate
 from nlusift.report.statistics import Difference
 from nlusift.report.verdicts import Verdict
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
-_HEADLINE = {"ece", "oos_auroc", "intent_acc", "slot_f1", VOCABULARY, "defect_rate", "defect_rate_relative"}
+_HEADLINE = {"ece", "oos_auroc", "intent_acc", "slot_f1", VOCABULARY, SIZE, "defect_rate", "defect_rate_relative"}
 _ORDER = ["intent_acc", "intent_acc_any", "domain_acc", "slot_f1", "sentence_acc", "semer", "semer_relative"]
 
 

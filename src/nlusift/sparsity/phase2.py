@@ -8,7 +8,7 @@ import torch
 from nlusift.models.batch import Batch
 from nlusift.models.recurrent import Recurrent
 from nlusift.models.settings import TrainingConfig
-from nlusift.sparsity.settings import Phase2, SparseEmbSettings
+from nlusift.sparsity.pruning import Phase2, Pruning
 from nlusift.sparsity.solvers import GroupDualAveraging, ThresholdedAdam, group_lasso
 from nlusift.sparsity.task import Task
 from nlusift.training.recipe import Recipe
@@ -30,7 +30,7 @@ class Trial:
     """Whether it pruned the share of the pseudo-words that was asked for."""
 
 
-def trial(task: Task, settings: SparseEmbSettings, lam: float) -> Trial:
+def trial(task: Task, settings: Pruning, lam: float) -> Trial:
     words = task.network.vocabulary
     network = _fine_tune(task, settings.phase2, lam, settings.tau or 0.0)
     table = network.embeddings.weight.detach()

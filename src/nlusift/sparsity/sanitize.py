@@ -7,12 +7,12 @@ from dataclasses import replace
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.data.words import BLANK, token_spans, vocabulary_form
 from nlusift.models.recurrent import Recurrent
-from nlusift.sparsity.settings import SanitizeSettings
+from nlusift.sparsity.pruning import Pruning
 from nlusift.sparsity.sparse_emb import prune
 from nlusift.sparsity.task import Sparsified, Task
 
 
-def sanitize(task: Task, settings: SanitizeSettings) -> Sparsified:
+def sanitize(task: Task, settings: Pruning) -> Sparsified:
     model = task.network.settings
 
     def plain_fit(rows: Sequence[Utterance]) -> Recurrent:

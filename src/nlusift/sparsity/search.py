@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from nlusift.sparsity.settings import Search
+from nlusift.sparsity.pruning import Search
 
 _MAX_LAMBDA = 1.0
 _USUAL_SLOPE = -0.6

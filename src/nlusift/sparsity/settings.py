@@ -1,16 +1,17 @@
 """The settings of every way to prune a vocabulary or to harden a model, and of their controls. Free of torch."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from nlusift.augment.rewriting import Rewriting
 from nlusift.errors import UserError
-from nlusift.models.settings import ModelSettings, RecurrentSettings
+from nlusift.models.settings import EncoderSettings, ModelSettings, NetworkSettings, RecurrentSettings
 from nlusift.settings import Settings, Share
+from nlusift.sparsity.pruning import Pruning
 
 if TYPE_CHECKING:
-    from nlusift.sparsity.task import Sparsified, Task
+    from nlusift.sparsity.task import Reduced, Sparsified, Task, TransformerTask
 
 
 class SparsitySettings(Settings):
@@ -18,17 +19,29 @@ class SparsitySettings(Settings):
 
     name: str = "none"
 
+    reads_pool: ClassVar[bool] = False
+    """Whether the method learns from the pool's texts."""
+
     @property
     def needs_validation(self) -> bool:
         """Whether the method chooses by validation rows, which then must not be trained on."""
-        return self.name != "none"
+        return False
 
     def check(self, model: ModelSettings) -> None:
-        if self.name != "none" and not isinstance(model, RecurrentSettings):
+        if self.name == "none" or isinstance(model, RecurrentSettings):
+            return
+        if type(self).apply_to_transformer is SparsitySettings.apply_to_transformer:
             raise UserError(
                 f"sparsity={self.name} works on a model's own word embeddings, which model={model.name} lacks; "
-                "use model=att_birnn or model=slot_gated."
+                "use model=att_birnn or model=slot_gated, or sparsity=compress, frequency or robust."
             )
+        if not (isinstance(model, EncoderSettings) and isinstance(model, NetworkSettings)):
+            raise UserError(
+                f"sparsity={self.name} trains a network, which model={model.name} is not; use model=sentence."
+            )
+
+    def apply_to_transformer(self, task: "TransformerTask") -> "Reduced":
+        raise NotImplementedError
 
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.task import Sparsified
@@ -36,46 +49,7 @@ class SparsitySettings(Settings):
         return Sparsified(task.network)
 
 
-class Phase2(Settings):
-    """How the embeddings are fine-tuned under the group lasso."""
-
-    solver: Literal["dual_averaging", "smoothed"]
-    """Group dual averaging gives exact zeros; `smoothed` is the paper's Adam on `sqrt(ε + ‖E_i‖²)`."""
-    moves: Literal["embedding", "all"]
-    suffixed: Annotated[float, Field(gt=0, le=1)]
-    """The share of batches that get pseudo-words."""
-    epochs: PositiveInt
-    steps: PositiveInt
-    """A training set too small for this many steps gets more epochs."""
-    batch_size: PositiveInt
-    lr: PositiveFloat
-    """Adam's rate, for whatever Adam moves."""
-    row_step: PositiveFloat
-    """How far dual averaging moves a row on first meeting it."""
-
-
-class Search(Settings):
-    """How the least λ is found."""
-
-    start: PositiveFloat
-    grid: PositiveFloat
-    tolerance: NonNegativeFloat
-    """Stop once the least λ known to work is within this share of the greatest known not to."""
-    max_fits: PositiveInt
-
-
-class SparseEmbSettings(SparsitySettings):
-    lam: NonNegativeFloat | None = None
-    """A fixed λ in place of the search."""
-    tau: NonNegativeFloat | None = None
-    """A fixed τ in place of the least that works."""
-    prune_share: Annotated[float, Field(gt=0, le=1)]
-    """The share of the pseudo-words that λ and τ must prune."""
-    refit: NonNegativeFloat
-    """Train the phase-1 model on the useful vocabulary for this share of its schedule. 0 keeps phase 2's weights."""
-    phase2: Phase2
-    search: Search
-
+class SparseEmbSettings(Pruning, SparsitySettings):
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.sparse_emb import sparse_emb
 
@@ -94,12 +68,20 @@ class SizedSettings(SparseEmbSettings):
 
 class FrequencySettings(SparseEmbSettings):
     size: NonNegativeInt | None = None
-    """How many words to keep; by default as many as SparseEmb does under the other settings."""
+    """How many words to keep; by default as many as SparseEmb does under the other settings.
+
+    For a transformer, how many subword tokens; by default those of the training rows.
+    """
 
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.frequency import most_frequent
 
-        return most_frequent(task, self)
+        return most_frequent(task, self, self.size)
+
+    def apply_to_transformer(self, task: "TransformerTask") -> "Reduced":
+        from nlusift.sparsity.subword_pruning import prune_subwords
+
+        return prune_subwords(task, "frequency", self.size, None, self.refit)
 
 
 class SanitizeSettings(SparseEmbSettings):
@@ -116,11 +98,22 @@ class CompressSettings(SparsitySettings):
     """A fraction: 0.01 is one point of intent accuracy, and of slot F1, on the validation rows."""
     shared: NonNegativeInt
     refit: PositiveFloat
+    ranking: Literal["frequency", "group_lasso"] = "frequency"
+    """What decides which of a transformer's subword tokens stay."""
+
+    @property
+    def needs_validation(self) -> bool:
+        return self.size is None
 
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.compress import compress
 
-        return compress(task, self)
+        return compress(task, self.size, self.max_loss, self.shared, self.refit)
+
+    def apply_to_transformer(self, task: "TransformerTask") -> "Reduced":
+        from nlusift.sparsity.subword_pruning import prune_subwords
+
+        return prune_subwords(task, self.ranking, self.size, self.max_loss, self.refit)
 
 
 class RobustSettings(SparsitySettings):
@@ -129,11 +122,18 @@ class RobustSettings(SparsitySettings):
     """Read an unknown word as the known word that is spelt most like it, the more surely the nearer it is."""
     dropout: Annotated[float, Field(ge=0, lt=1)]
     """Caps the model's own, since the rewrites do part of its job."""
+    steps: PositiveInt = 500
+    """For a transformer, which learns to give misspelt texts its own answers to the clean ones."""
 
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.robust import make_robust
 
-        return make_robust(task, self)
+        return make_robust(task, self.rewriting, self.dropout, near_words=self.near_words)
+
+    def apply_to_transformer(self, task: "TransformerTask") -> "Reduced":
+        from nlusift.sparsity.distil import self_distilled
+
+        return self_distilled(task, self.steps)
 
 
 class UnknownVectorSettings(SparsitySettings):
@@ -143,4 +143,4 @@ class UnknownVectorSettings(SparsitySettings):
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.unknown_vector import train_unknown_vector
 
-        return train_unknown_vector(task, self)
+        return train_unknown_vector(task, self.rate)

@@ -6,21 +6,21 @@ from dataclasses import replace
 
 from nlusift.models.recurrent import Recurrent
 from nlusift.sparsity.phase2 import Trial, trial
+from nlusift.sparsity.pruning import Pruning
 from nlusift.sparsity.search import lambda_for_size, least_lambda
-from nlusift.sparsity.settings import SparseEmbSettings
 from nlusift.sparsity.task import Sparsified, Task
 
 log = logging.getLogger(__name__)
 
 
-def sparse_emb(task: Task, settings: SparseEmbSettings, keep: float | None = None) -> Sparsified:
+def sparse_emb(task: Task, settings: Pruning, keep: float | None = None) -> Sparsified:
     found = prune(task, settings, keep)
     if not settings.refit:
         return found
     return replace(found, network=refit(task, found.network.vocabulary, settings.refit))
 
 
-def prune(task: Task, settings: SparseEmbSettings, keep: float | None = None) -> Sparsified:
+def prune(task: Task, settings: Pruning, keep: float | None = None) -> Sparsified:
     """Phase 2 at the fixed λ, at one that keeps this share of the words, or at the least that meets the rule."""
     size = len(task.network.vocabulary)
     trials: dict[float, Trial] = {}

@@ -14,6 +14,8 @@ from nlusift.sparsity.token_trimming import SubwordVocabulary
 
 T = TypeVar("T", bound=Transformer)
 
+_COMMON = 12_000
+
 
 def vocabulary_of(network: Transformer) -> SubwordVocabulary:
     return SubwordVocabulary(network.tokenizer.hf_tokenizer.backend_tokenizer)
@@ -28,8 +30,15 @@ def by_frequency(vocabulary: SubwordVocabulary, counts: Counter[int]) -> list[in
     return [*(token for token, _ in counts.most_common()), *vocabulary.common_first(counts)]
 
 
+def common_words(network: Transformer, texts: Sequence[str]) -> list[str]:
+    """Words that were frequent in pretraining, in the texts' alphabet."""
+    tokens = vocabulary_of(network).common_first(token_counts(network, texts))[:_COMMON]
+    decoded = network.tokenizer.hf_tokenizer.backend_tokenizer.decode_batch([[token] for token in tokens])
+    return [word.strip() for word in decoded if word.strip().isalpha() and len(word.strip()) > 1]
+
+
 def with_tokens(network: T, ranked: Iterable[int], size: int) -> T:
-    """A copy with the first `size` of the ranked tokens, besides the special tokens and single characters."""
+    """A copy with `size` tokens: the special ones and single characters, which always stay, then the first ranked."""
     vocabulary, old = vocabulary_of(network), network.tokenizer
     # The prompt stands before every text, and some architectures count positions from the padding token's number.
     prompt = network.encode([""])[0].ids

@@ -14,7 +14,7 @@ class SubwordVocabulary:
     """The tokens of a WordPiece, Unigram or BPE tokenizer."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._json = tokenizer.to_str()
+        self._tokenizer, self._json = tokenizer, tokenizer.to_str()
         content = json.loads(self._json)
         self._model = content["model"]
         if self._model["type"] not in ("WordPiece", "Unigram", "BPE"):
@@ -28,7 +28,7 @@ class SubwordVocabulary:
     def required(self) -> set[int]:
         """Special tokens and single characters. With these, no text that could be read becomes unknown."""
         fallbacks = {f"<0x{byte:02X}>" for byte in range(256)} | {self._model.get("unk_token")}
-        single = {number for token, number in self.ids.items() if len(self._bare(token)) == 1 or token in fallbacks}
+        single = {number for token, number in self.ids.items() if self._is_character(token) or token in fallbacks}
         return single | self._added | ({self._model["unk_id"]} - {None} if "unk_id" in self._model else set())
 
     def common_first(self, used: Iterable[int]) -> list[int]:
@@ -41,10 +41,10 @@ class SubwordVocabulary:
         return fitting
 
     def first(self, ranked: Iterable[int], size: int) -> list[int]:
-        """The required tokens, and the best `size` of the others; a BPE token brings those that it is merged from."""
+        """The required tokens, and the best others up to `size`. A BPE token brings those that it is merged from."""
         kept = set(self.required)
         for number in ranked:
-            if len(kept) >= len(self.required) + size:
+            if len(kept) >= size:
                 break
             waiting = [self.tokens[number]]
             while waiting:
@@ -71,6 +71,19 @@ class SubwordVocabulary:
             token["id"] = new[token["id"]]
         _renumber(content["post_processor"] or {}, new)
         return Tokenizer.from_str(json.dumps(content | {"padding": None}))
+
+    def _is_character(self, token: str) -> bool:
+        """WordPiece lists each character as a word's continuation too, even one that always stands alone."""
+        if len(character := self._bare(token)) > 1:
+            return False
+        if character == token or self._model["type"] != "WordPiece":
+            return True
+        return len(self._words(f"a{character}")) == 1
+
+    def _words(self, text: str) -> list[Any]:
+        normalizer, splitter = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
+        text = normalizer.normalize_str(text) if normalizer else text
+        return splitter.pre_tokenize_str(text) if splitter else [text]
 
     def _bare(self, token: str) -> str:
         prefix, suffix = (self._model.get(key) or "" for key in ("continuing_subword_prefix", "end_of_word_suffix"))

@@ -1,4 +1,4 @@
-"""Banking77, CLINC150 and HWU64, with the published few-shot training sets (Zhang et al. 2021)."""
+"""Banking77, CLINC150 and HWU64, with the published few-shot training sets."""
 
 import functools
 from typing import Annotated, Literal
@@ -9,6 +9,7 @@ from nlusift.data.corpora.sources import fetch
 from nlusift.data.corpus import Corpus, DatasetSettings
 from nlusift.data.duplicates import drop_duplicates
 from nlusift.data.formats import read_utterances
+from nlusift.data.typos import with_unseen_typos
 from nlusift.data.utterance import Utterance
 
 WITH_OUT_OF_SCOPE = "with_oos"
@@ -31,6 +32,8 @@ class IntentCorpusSettings(DatasetSettings):
     name: Literal["banking77", "clinc150", "hwu64"]
     shots: Annotated[Literal[5, 10], BeforeValidator(_whole)] | None = None
     """Train on the published split with so many rows an intent. The other training rows are then the pool."""
+    typos: bool = False
+    """Add the test set `typos`."""
 
     @property
     def has_pool(self) -> bool:
@@ -45,6 +48,8 @@ class IntentCorpusSettings(DatasetSettings):
         train, valid, tests = read("train"), read("valid"), {"test": read("test")}
         if out_of_scope := read("oos/test"):
             tests[WITH_OUT_OF_SCOPE] = tests["test"] + out_of_scope
+        if self.typos:
+            tests["typos"] = with_unseen_typos(tests["test"])
         scored_valid = valid + read("oos/valid")
         if self.shots is None:
             return Corpus(train, valid, tests, scored_valid=scored_valid)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any, cast
 
 from nlusift.data.formats import write_csv, write_utterances
 from nlusift.data.utterance import Utterance, fingerprint
-from nlusift.models.settings import TrainingConfig
+from nlusift.models.settings import RecurrentSettings, TrainingConfig
 from nlusift.plugins import source_hash
 from nlusift.runs.record import SANITIZED_FILE, VOCABULARY_FILE
 from nlusift.runs.stages.base import MODEL_FOLDER, Context, Curve, Plan, Stage, Summary
 
 if TYPE_CHECKING:
     from nlusift.models.recurrent import Recurrent
+    from nlusift.models.transformer import Transformer
+    from nlusift.sparsity.task import N
     from nlusift.training.recipe import Recipe
 
 _CURVE_FILE = "curve.json"
@@ -29,9 +31,29 @@ class Sparsify(Stage):
     def depends_on(self, plan: Plan) -> dict[str, Any] | None:
         if plan.config.sparsity.name == "none":
             return None
-        return {"model": plan.model, "settings": plan.config.sparsity}
+        pool = {"pool": plan.inputs.hashes["pool"]} if plan.config.sparsity.reads_pool else {}
+        return {"model": plan.model, "settings": plan.config.sparsity, **pool}
 
     def compute(self, context: Context) -> Summary:
+        return self._words(context) if isinstance(context.config.model, RecurrentSettings) else self._subwords(context)
+
+    def _subwords(self, context: Context) -> Summary:
+        from nlusift.models import checkpoint
+        from nlusift.sparsity.task import TransformerTask
+
+        config, fits = context.config, _StoredFits(context)
+        assert isinstance(config.model, TrainingConfig)
+        texts = [row.text for row in context.data.pool] if config.sparsity.reads_pool else []
+        rows = context.training_rows(), context.unlearnt_valid(), texts
+        network = cast("Transformer", context.model())
+        task = TransformerTask(network, config.model, *rows, fits, config.seed, config.runtime, context.scratch)
+        result = config.sparsity.apply_to_transformer(task)
+        settings = result.settings or config.model.settled(context.data.base)
+        checkpoint.save(result.model, settings, context.out / MODEL_FOLDER)
+        details = {"sparsity": result.details} if result.details else {}
+        return Summary(curves=fits.curves, useful_vocab=result.kept, details=details, notes=list(result.notes))
+
+    def _words(self, context: Context) -> Summary:
         from nlusift.models import checkpoint
         from nlusift.sparsity.task import Task
         from nlusift.sparsity.vocabulary import ranked_vocabulary
@@ -64,11 +86,11 @@ class _StoredFits:
         self,
         name: str,
         inputs: Mapping[str, Any],
-        build: Callable[[], "Recurrent"],
+        build: Callable[[], "N"],
         train: Sequence[Utterance],
         schedule: TrainingConfig,
         recipe: "Recipe | None" = None,
-    ) -> "Recurrent":
+    ) -> "N":
         from nlusift.models import checkpoint
         from nlusift.training.fit import fit
 
@@ -81,7 +103,7 @@ class _StoredFits:
             network, curve = fit(
                 build,
                 train,
-                context.data.valid,
+                context.unlearnt_valid(),
                 schedule,
                 config.seed,
                 recipe=recipe,
@@ -100,4 +122,4 @@ class _StoredFits:
             inputs["code"] = code
         stored = context.store.stage(context.store.key(name, Sparsify.version, inputs), compute)
         self.curves[label] = json.loads((stored.path / _CURVE_FILE).read_bytes())
-        return cast("Recurrent", checkpoint.load(stored.path, config.runtime))
+        return cast("N", checkpoint.load(stored.path, config.runtime))

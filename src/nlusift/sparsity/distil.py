@@ -1,5 +1,6 @@
-"""Teaching a cut-down transformer to answer as the whole one does, also to misspelt texts."""
+"""Distillation: a transformer learns to answer texts, misspelt or not, as a teacher answers the clean ones."""
 
+import copy
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cosine_similarity, cross_entropy
 
-from nlusift.data.typos import misspelt
+from nlusift.augment.noise import with_typo
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import token_spans
 from nlusift.models.batch import Batch, inference_batches
@@ -17,10 +18,11 @@ from nlusift.models.progress import progress_bar
 from nlusift.models.runtime import uses_bf16
 from nlusift.models.runtime_settings import RuntimeSettings
 from nlusift.models.transformer import Transformer
+from nlusift.sparsity.subwords import common_words
+from nlusift.sparsity.task import Reduced, TransformerTask
 
-STEPS = 800
 _BATCH_SIZE = 32
-_RATE = 3e-4
+_GENTLE_RATE = 1e-4
 _TEMPERATURE = 2.0
 _EMBEDDING_WEIGHT = 10.0
 _MISSPELT = 0.5
@@ -39,10 +41,20 @@ class Lesson:
     domains: Tensor | None
 
 
+def self_distilled(task: TransformerTask, steps: int) -> Reduced:
+    """A model that copes with typos: the student is a copy of the teacher."""
+    lessons = lessons_of(task.network, [row.text for row in task.train], steps, task.seed)
+    student = copy.deepcopy(task.network)
+    distil(student, lessons, steps, _GENTLE_RATE, task.seed, task.runtime)
+    student.finish(task.train)
+    return Reduced(student)
+
+
 @torch.no_grad()
-def lessons_of(teacher: Transformer, texts: Sequence[str], words: Sequence[str], steps: int, seed: int) -> list[Lesson]:
-    """Few texts are eked out with mixtures of them and of `words`, which show the teacher's mind on other wordings."""
+def lessons_of(teacher: Transformer, texts: Sequence[str], steps: int, seed: int) -> list[Lesson]:
+    """Few texts are extended by mixtures of them and of common words, to cover other wordings."""
     draw = random.Random(seed)
+    words = common_words(teacher, texts)
     texts = [text[:_LONGEST] for text in draw.sample(texts, min(len(texts), steps * _BATCH_SIZE))]
     mixed = [_mixed(texts, words, draw) for _ in range(steps * _TEXTS_A_STEP - len(texts))]
     rows, lessons = teacher.eval().encode([*texts, *mixed]), {}
@@ -56,14 +68,16 @@ def lessons_of(teacher: Transformer, texts: Sequence[str], words: Sequence[str],
     return [lessons[index] for index in range(len(rows))]
 
 
-def distil(student: Transformer, lessons: Sequence[Lesson], steps: int, seed: int, runtime: RuntimeSettings) -> None:
+def distil(
+    student: Transformer, lessons: Sequence[Lesson], steps: int, rate: float, seed: int, runtime: RuntimeSettings
+) -> None:
     """Only the encoder's layers learn, so that the student's vectors lie where the teacher's heads expect them."""
     torch.manual_seed(seed)
     draw = random.Random(seed)
     student.requires_grad_(False).hf_model.base_model.requires_grad_(True)
     student.embeddings.requires_grad_(False)
     weights = [weight for weight in student.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, _RATE, weight_decay=0.0, fused=True)
+    optimiser = torch.optim.AdamW(weights, rate, weight_decay=0.0, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(20 * (step + 1), steps - step) / steps)
     bf16 = uses_bf16(runtime, student.device, wide=student.wide)
     student.eval()  # the typos are noise enough, and dropout costs time
@@ -113,7 +127,8 @@ def _soft(logits: Tensor, teachers: Tensor) -> Tensor:
 def _as_typed(text: str, draw: random.Random) -> str:
     if draw.random() >= _MISSPELT:
         return text
-    typed = misspelt(Utterance(text), draw, words=draw.choice((1, 1, 2))).text
+    row = with_typo(Utterance(text), draw)
+    typed = with_typo(row, draw).text if draw.random() < _MISSPELT else row.text
     return typed if len(token_spans(typed)) == len(token_spans(text)) else text  # the tags must stay with their words
 
 

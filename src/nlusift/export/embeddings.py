@@ -1,0 +1,53 @@
+"""Embeddings in a few bits a weight, by vector quantisation."""
+
+import torch
+from torch import Tensor, nn
+
+_CODES = 256
+_SAMPLE = 30_000
+_ROUNDS = 12
+
+
+class QuantisedEmbedding(nn.Module):
+    """One byte stands for each run of `group` weights: the nearest of 256 centres that k-means found.
+
+    Columns and rows are standardised first, so that one set of centres serves them all.
+    """
+
+    def __init__(self, weight: Tensor, group: int) -> None:
+        super().__init__()
+        weight = weight.detach().cpu()
+        self.size = weight.shape[1]
+        group = next(each for each in range(group, 0, -1) if self.size % each == 0)
+        self.mean, self.spread = weight.mean(dim=0), weight.std(dim=0).clamp(min=1e-8)
+        standard = (weight - self.mean) / self.spread
+        self.scales = standard.square().mean(dim=1, keepdim=True).sqrt().clamp(min=1e-3).half()
+        runs = (standard / self.scales).reshape(-1, group)
+        self.centres = _k_means(runs)
+        self.codes = _nearest(runs, self.centres).to(torch.uint8).view(len(weight), -1)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        runs = self.centres[self.codes[ids].long()]
+        return runs.reshape(-1, ids.shape[1], self.size) * self.scales[ids].float() * self.spread + self.mean
+
+    def table(self) -> Tensor:
+        """The weights as they come back."""
+        return self.forward(torch.arange(len(self.codes))[None])[0]
+
+
+def _k_means(points: Tensor) -> Tensor:
+    sample = points[torch.randperm(len(points), generator=torch.Generator().manual_seed(0))[:_SAMPLE]]
+    # Normal points are best served by centres that are spread wider than themselves.
+    centres = sample[:_CODES] * (1 + 2 / points.shape[1]) ** 0.5
+    for _ in range(_ROUNDS):
+        nearest = _nearest(sample, centres)
+        counts = nearest.bincount(minlength=len(centres))[:, None]
+        means = torch.zeros_like(centres).index_add(0, nearest, sample) / counts.clamp(min=1)
+        centres = torch.where(counts > 0, means, centres)
+    return centres
+
+
+def _nearest(points: Tensor, centres: Tensor) -> Tensor:
+    lengths = centres.square().sum(dim=1)
+    parts = (torch.addmm(lengths, part, centres.T, alpha=-2).numpy().argmin(axis=1) for part in points.split(2048))
+    return torch.cat([torch.from_numpy(part) for part in parts])

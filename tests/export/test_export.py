@@ -1,0 +1,97 @@
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import tiny
+
+from nlusift import api
+from nlusift.cli.main import main
+from nlusift.data.formats import write_utterances
+from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
+from nlusift.export.material import material_of
+from nlusift.models import checkpoint
+from nlusift.models.labels import Labels
+from nlusift.training.train import train_model
+
+MANUAL = Path(__file__).parents[2] / "docs" / "export.md"
+TEST = tiny.rows(50, seed=3)
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    settings = tiny.settings("sentence", folder / "encoder")
+    checkpoint.save(train_model(settings, tiny.rows(120), (), 0, runtime=tiny.QUIET)[0], settings, folder / "teacher")
+    write_utterances(tiny.rows(120), folder / "train.jsonl")
+    write_utterances([Utterance(row.text) for row in tiny.rows(900, seed=1)], folder / "pool.jsonl")
+    write_utterances(tiny.rows(200, seed=2), folder / "valid.jsonl")
+    return folder
+
+
+def export(files, out, *roles, **settings):
+    named = {role: files / f"{role}.jsonl" for role in roles}
+    return api.export(checkpoint=files / "teacher", out=out, runtime=tiny.QUIET, **named, **settings)
+
+
+@pytest.fixture(scope="module")
+def shipped(files):
+    return export(files, files / "shipped", "train", "pool", "valid", steps=60, max_loss=0.3)
+
+
+def test_a_loss_that_is_allowed_buys_fewer_layers(files, shipped):
+    assert "1 layer, distilled" in shipped.summary.title and shipped.loss <= 0.3
+    assert "validation rows that were not distilled on" in shipped.summary.markdown()
+    answers = checkpoint.load(shipped.out, tiny.QUIET).predict([row.text for row in TEST])
+    assert sum((a.intent, a.slots) == (row.intent, row.slots) for a, row in zip(answers, TEST, strict=True)) >= 30
+
+
+def test_an_unlabelled_pool_shows_up_a_bad_student_and_the_layers_stay(files, tmp_path, monkeypatch):
+    def spoil(student, *_):
+        for weight in student.hf_model.encoder.parameters():
+            weight.detach().normal_()
+
+    monkeypatch.setattr("nlusift.export.search.distil", spoil)
+    result = export(files, tmp_path, "train", "pool", steps=1)
+    assert "all layers" in result.summary.title and result.loss <= 0.01
+    assert "Estimated loss" in result.summary.markdown() and "1 layer, distilled" in result.summary.markdown()
+
+
+def test_with_too_few_rows_nothing_is_dropped_and_it_says_so(files, tmp_path):
+    result = export(files, tmp_path, max_loss=0.5)
+    assert "all layers, whole vocabulary, int8" in result.summary.title and result.loss is None
+    assert result.summary.notes[0].startswith("Too few rows to judge")
+
+
+def test_no_judging_row_is_distilled_on():
+    train, pool = tiny.rows(50), [replace(row, intent=None) for row in tiny.rows(400, seed=1)]
+    for valid in ([], tiny.rows(300, seed=2)):
+        material = material_of(Labels.of(train), train, pool, valid)
+        assert material.judging and material.labelled == bool(valid)
+        assert not {row.text for row in material.judging} & set(material.texts)
+
+
+def test_the_manuals_snippet_and_predict_run_without_torch_and_agree(files, shipped):
+    snippet = re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
+    bar = "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', {}]))\n"
+    ours = "from nlusift.cli.main import main; main(['predict', 'checkpoint=shipped', 'text=wake me at noon'])"
+    scripts = bar.format("'nlusift'") + snippet, bar.format("") + ours
+    runs = [
+        subprocess.run([sys.executable, "-c", each], cwd=files, capture_output=True, check=True) for each in scripts
+    ]
+    plain, answer = (json.loads(run.stdout) for run in runs)
+    assert (plain["intent"], plain["out_of_scope"]) == (answer["intent"], answer["out_of_scope"])
+    assert plain["confidence"] == pytest.approx(answer["confidence"], abs=1e-5)
+
+
+def test_what_cannot_be_exported_or_overwritten_is_refused(files, shipped, tmp_path, capsys):
+    assert main(["export", f"checkpoint={shipped.out}", f"out={tmp_path}"]) == 2
+    assert "an export already" in capsys.readouterr().err
+    with pytest.raises(UserError, match=r"nothing was written"):
+        export(files, files / "teacher")
+    with pytest.raises(UserError, match="layers=3 is more than the 2"):
+        export(files, tmp_path, "train", layers=3)
