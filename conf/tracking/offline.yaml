@@ -1,5 +1,5 @@
 # nlusift run model=slot_gated tracking=offline
-_target_: nlusift.runs.tracking.settings.TrackingSettings
+_target_: nlusift.runs.tracking_settings.TrackingSettings
 name: offline
 project: nlusift
 group: null  # null: the runs that differ in their seed alone

@@ -1,5 +1,5 @@
 # nlusift run -m model=slot_gated seed=0,1 tracking=online tracking.entity=my-team
-_target_: nlusift.runs.tracking.settings.TrackingSettings
+_target_: nlusift.runs.tracking_settings.TrackingSettings
 name: online
 project: nlusift
 entity: null

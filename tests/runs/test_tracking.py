@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pytest
 
 from nlusift import api
-from nlusift.runs.tracking.settings import TrackingSettings
+from nlusift.runs.tracking_settings import TrackingSettings
 
 BLOCK, HEADER = 32_768, 7
 

@@ -33,11 +33,12 @@ class Run:
 def run(*overrides: str) -> "Run | Report | Searched | DryRun | str":
     """Run one experiment, or with -m a sweep over every combination of comma-separated values.
 
-    dataset=     demo (default), snips, atis, agnews, agnews_subset, massive, or
+    dataset=     demo (default), snips, atis, agnews, agnews_subset, massive, banking77, clinc150, hwu64, or
                  files with dataset.train= and optionally .valid= .test= .pool=
-    model=       distilbert (default), bert_tiny, ic_ner, att_birnn, slot_gated
+    model=       sentence (default for files), frozen, distilbert (default for the others), bert_tiny, ic_ner,
+                 att_birnn, slot_gated
     split=       all (default), or base (default when a selection needs a pool); split.size=
-    selection=   none (default), guarded, greedy, diversity, random, margin, all;
+    selection=   none (default), guarded, clean, herding, badge, greedy, diversity, random, margin, all;
                  selection.n= is the number of picks, and alone it means guarded
     sparsity=    none (default), sparse_emb, sparse_emb_paper, sparse_emb_sized, sanitize, compress, robust,
                  or a control: frequency, no_penalty, unknown_vector, word_dropout

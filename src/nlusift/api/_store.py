@@ -57,4 +57,6 @@ def store(
 
 
 def _amount(entries: list[Entry]) -> str:
-    return f"{decimal(sum(entry.size for entry in entries))} in {len(entries):,} stage{'' if len(entries) == 1 else 's'}"
+    return (
+        f"{decimal(sum(entry.size for entry in entries))} in {len(entries):,} stage{'' if len(entries) == 1 else 's'}"
+    )

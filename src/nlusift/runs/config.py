@@ -25,7 +25,7 @@ from nlusift.plugins import code_of
 from nlusift.runs.identity import Experiment, digest
 from nlusift.runs.lightning import Components, TrainerSettings, outside_code
 from nlusift.runs.record import HYDRA_FOLDER, Cell, Record
-from nlusift.runs.tracking.settings import TrackingSettings
+from nlusift.runs.tracking_settings import TrackingSettings
 from nlusift.selection.settings import SelectionSettings
 from nlusift.settings import Settings
 from nlusift.sparsity.settings import SparsitySettings

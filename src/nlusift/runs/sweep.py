@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from filelock import FileLock, Timeout
 
 from nlusift.errors import UserError
+from nlusift.runs import pipeline
 from nlusift.runs.config import input_files
 from nlusift.runs.execution import Worker
 from nlusift.runs.folder import JobFolder
@@ -45,14 +46,14 @@ def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
 
 
 def check_inputs(jobs: Sequence[Job], worker: Worker) -> None:
-    """Refuse jobs of which none can read its rows. If some can, the others fail on their own."""
+    """Refuse jobs of which none can start on its rows. If some can, the others fail on their own."""
     errors: dict[str, UserError] = {}
     for job in jobs:
-        if (source := job.config.model_dump_json(include={"dataset", "split"})) not in errors:
+        if (setting := job.config.experiment.key) not in errors:
             try:
-                worker.reader.inputs(job.config)
+                pipeline.stage_keys(job.config, worker.reader.inputs(job.config), download=False)
             except UserError as error:
-                errors[source] = error
+                errors[setting] = error
             else:
                 return
     if errors:

@@ -12,6 +12,7 @@ from nlusift.data.splits import Split
 from nlusift.data.utterance import Utterance, fingerprint
 from nlusift.errors import UserError
 from nlusift.merge.settled import read_settled
+from nlusift.models.hub import revision
 from nlusift.runs.config import RunConfig
 from nlusift.runs.record import MINED_FILE, PICKS_FILE
 from nlusift.runs.stages.base import Context, Plan, Stage, Summary
@@ -32,6 +33,7 @@ class Select(Stage):
                 "people to label, use `nlusift select train=FILES pool=FILES n=K out=picks.csv`. If the pool has "
                 "labels, name their column with dataset.columns.intent=."
             )
+        named = getattr(config.selection, "encoder", None)
         return {
             "model": plan.model,
             "pool": plan.keys.get("mine") or plan.inputs.whole_hashes["pool"],
@@ -39,6 +41,7 @@ class Select(Stage):
             "known": fingerprint(_known(config, data)),
             "scores": plan.keys.get("attribute"),
             "settings": config.selection,
+            "encoder": revision(named, download=plan.download) if named else None,
             "n": config.budget,
         }
 

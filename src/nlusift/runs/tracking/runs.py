@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from nlusift.runs.identity import digest
 from nlusift.runs.jobs import Job, cell_name
 from nlusift.runs.record import Cell, Record
-from nlusift.runs.tracking.settings import TrackingSettings
 from nlusift.runs.tracking.tables import job_tables, log_tables
+from nlusift.runs.tracking_settings import TrackingSettings
 from nlusift.settings import flatten
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from nlusift.runs.tracking.runs import Board
-from nlusift.runs.tracking.settings import TrackingSettings
+from nlusift.runs.tracking_settings import TrackingSettings
 
 log = logging.getLogger(__name__)
 
