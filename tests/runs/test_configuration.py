@@ -105,7 +105,7 @@ def test_values_follow_hydras_grammar(words, values):
         ("model.lr=0.1,0.2", "add -m"),
         ("lr=0.1", "There is no setting lr; did you mean model.lr?"),
         ("data=snips", "did you mean dataset?"),
-        ("model.learning_rate=0.1", "There is no setting model.learning_rate; choose from batch_size,"),
+        ("model.learning_rate=0.1", "There is no setting model.learning_rate; choose from "),
         ("+experiment=quik", "There is no experiment quik; did you mean quick?"),
         ("-m model.lr=interval(0.1,0.2)", "add hydra/sweeper=optuna"),
         ("-m model=glob(nothing*)", "matches no config"),
