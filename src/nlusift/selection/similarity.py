@@ -36,14 +36,17 @@ class Similarities:
         by_guess = np.argsort(shortlist.probabilities.argmax(axis=1), kind="stable")
         parts = [np.sort(part) for part in np.array_split(by_guess, len(vectors) // _COMPARED_AT_ONCE + 1)]
         count = min(_MOST_NEIGHBOURS, len(parts[-1]), max(8, _MOST_PAIRS // len(vectors)))
-        neighbours, cosines = (np.empty((len(vectors), count), dtype=dtype) for dtype in (np.int32, np.float32))
+        neighbours = np.empty((len(vectors), count), dtype=np.int32)
+        cosines = np.empty_like(neighbours, dtype=np.float32)
         for part in parts:
             others = vectors[part].T
             for rows in np.array_split(part, len(part) ** 2 // _PRODUCTS_AT_ONCE + 1):
                 products = vectors[rows] @ others
                 nearest = np.argpartition(products, -count, axis=1)[:, -count:]
                 neighbours[rows], cosines[rows] = part[nearest], np.take_along_axis(products, nearest, axis=1)
-        return cls(shortlist, vectors, unrelated, neighbours, (cosines - unrelated) / (1 - unrelated))
+        return cls(
+            shortlist, vectors, unrelated, neighbours, np.asarray((cosines - unrelated) / (1 - unrelated), np.float32)
+        )
 
     def nearest_text(self, texts: Sequence[str]) -> tuple[Floats, NDArray[np.int64]]:
         """For each row, its similarity to the nearest of the texts, and which that is. With no texts it is -1."""

@@ -56,7 +56,8 @@ def worth_labelling(shortlist: Shortlist, n: int, also_labelled: list[str], tota
         elif scope.chances[row] < 0.5:
             sentences.append("It is unlike the training rows, so it may be out of scope.")
         nearest = train[scope.nearest[row]].text if train else None
-        reasons = Reasons(gain, " ".join(sentences), traffic=rows, nearest=nearest, group=group and group.number)
+        number = group.number if group else None
+        reasons = Reasons(gain, " ".join(sentences), traffic=rows, nearest=nearest, group=number)
         ranking.append((int(shortlist.positions[row]), reasons))
     notes = []
     if (stray := np.average(scope.chances < 0.5, weights=shortlist.traffic)) >= 0.05:

@@ -30,7 +30,7 @@ class Clean(ShortlistSettings):
             shortlist = Shortlist.at(candidates, np.sort(part), np.ones(len(part)))
             refuse_foreign_labels(shortlist)
             rows = LabelledRows(shortlist.only([row for row, label in enumerate(shortlist.labels) if label]))
-            trusted = np.flatnonzero(rows.trust >= TRUSTED)
+            trusted = np.flatnonzero(rows.trust >= TRUSTED).tolist()
             kept |= {int(rows.shortlist.positions[row]): rows.reasons(row) for row in trusted}
         note = f"Left out for a doubtful label: {len(eligible) - len(kept):,} of {len(eligible):,} rows."
         return Survey(sorted(kept.items()), notes=[note])
