@@ -33,7 +33,7 @@ from nlusift.selection.strategies.clean import Clean
 PAGE = Path(__file__).parent.parent / "docs" / "audit.md"
 OPENING, CLOSING = "<!-- benchmark: labels -->\n", "<!-- /benchmark -->"
 MODEL = FrozenSettings(name="frozen", encoder="sentence-transformers/all-MiniLM-L6-v2", share_encoder=True)
-POOL_ROWS, BASE_ROWS, TEST_ROWS = 3000, 300, 1500
+POOL_ROWS, BASE_ROWS, TEST_ROWS = 3000, 300, 1000
 
 
 class Case(NamedTuple):
@@ -128,7 +128,7 @@ def main() -> None:
         "| accuracy after adding | all rows | what cleanlab passes | `clean` | all, with true labels | gap closed |",
         "| --- | ---: | ---: | ---: | ---: | ---: |",
     ]
-    for case in [*simulated(), slurp(), *([noisy_agnews(arguments.noisy_agnews)] if arguments.noisy_agnews else [])]:
+    for case in [slurp(), *([noisy_agnews(arguments.noisy_agnews)] if arguments.noisy_agnews else []), *simulated()]:
         for table, line in zip((ranking, training), measure(case, arguments.peer), strict=True):
             table.append(line)
             print(line, flush=True)
