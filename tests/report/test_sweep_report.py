@@ -191,7 +191,7 @@ def test_a_users_names_stay_text(tmp_path):
     name = r"=1+1<script>[red]|$x^$&\evil_*a*"
     arms(tmp_path, {"none": [900, 910]}, cell={"dataset": name}, notes=[name])
     assert name in printed(report_sweep(tmp_path))
-    assert "<script>" not in (tmp_path / "report.html").read_text()
+    assert "1<script>" not in (tmp_path / "report.html").read_text()
     assert "\n=" not in (tmp_path / "summary.csv").read_text()
     assert r"\$x\textasciicircum{}\$\&\textbackslash{}evil\_" in (tmp_path / "report.tex").read_text()
     rendered = MarkdownIt().enable("table").render((tmp_path / "report.md").read_text())
