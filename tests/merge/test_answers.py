@@ -163,13 +163,14 @@ def test_the_review_sheet_is_edited_and_merged():
         ({"out": "train.csv"}, "give in_place=true"),
         ({"out": "answers.csv"}, "is also an input"),
         ({"in_place": True, "test": "train.csv"}, "cannot be the test set"),
+        ({"in_place": True, "answers": "picks.answers.jsonl"}, "where the browser puts downloads"),
         ({"in_place": True, "test_share": 0.5}, "needs test="),
     ],
 )
 def test_no_input_is_replaced_unasked(settings, cause):
     merge(("a", ""))
     with pytest.raises(UserError, match=cause):
-        api.merge(train="train.csv", answers="answers.csv", **settings)
+        api.merge(**{"train": "train.csv", "answers": "answers.csv"} | settings)
 
 
 def test_the_command_says_what_it_did_and_what_comes_next(capsys):
@@ -180,5 +181,6 @@ def test_the_command_says_what_it_did_and_what_comes_next(capsys):
         "new.csv: 1 added, 1 relabelled.",
         "Other rows: 1 without an answer.",
         "Next, train on it: nlusift run dataset=files dataset.train=new.csv out=outputs/new",
+        "Then compare it with the last model on one test set: nlusift compare OLD outputs/new gold=TEST",
     ]
     assert sorted(path.name for path in Path().iterdir()) == ["a.csv", "new.csv", "train.csv"]

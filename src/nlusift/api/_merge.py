@@ -1,5 +1,6 @@
 """`nlusift merge`."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from nlusift.outputs import guard
 from nlusift.settings import Share, checked
 
 DEFAULT_TEST_SHARE = 0.2
+_SAVED_BY_PAGE = re.compile(r"[\w.-]+\.answers\.jsonl")
 
 
 @checked
@@ -44,6 +46,11 @@ def merge(
         raise UserError("Give either out=, for a merged copy, or in_place=true, to change the training data itself.")
     if test_share is not None and test is None:
         raise UserError("test_share= needs test=, the file of the test set.")
+    if isinstance(answers, str | Path) and _SAVED_BY_PAGE.fullmatch(str(answers)) and not Path(answers).exists():
+        raise UserError(
+            f"{answers} is not in {Path.cwd()}. The review page saves it where the browser puts downloads: "
+            f"give its path, such as answers=~/Downloads/{answers}"
+        )
     paths, answer_paths = expand(train), expand(answers)
     _keep_apart(paths, answer_paths, test)
     guard(out, test, *(paths if in_place else ()), inputs=answer_paths)

@@ -1,4 +1,5 @@
 import functools
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +28,11 @@ class Run:
         lines += self.record.notes
         if self.record.from_store:
             lines.append(self.record.from_store_note)
-        return "\n".join([*lines, f"The model, its predictions and a page are in {self.folder}"])
+        lines.append(f"The model, its predictions and a page are in {self.folder}")
+        if self.record.cell.dataset == "files":
+            folder = shlex.quote(str(self.folder))
+            lines.append(f"Next: nlusift compare OLD {folder}, or select or export with checkpoint={folder}")
+        return "\n".join(lines)
 
 
 def run(*overrides: str) -> "Run | Report | Searched | DryRun | str":

@@ -71,6 +71,7 @@ class Merged:
             files = {"train": self.out} | ({"test": self.test} if self.test and self.test.exists() else {})
             settings = " ".join(f"dataset.{part}={shlex.quote(str(path))}" for part, path in files.items())
             yield f"Next, train on it: nlusift run dataset=files {settings} out=outputs/new"
+            yield "Then compare it with the last model on one test set: nlusift compare OLD outputs/new gold=TEST"
 
 
 def _counted(**counts: int) -> str:

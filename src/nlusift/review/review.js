@@ -158,7 +158,7 @@ function verdict(row) {
 
 function details(row) {
   const likely = [button("primary", suggestionText(row), "Enter", () => accept()), others(row).map((intent, at) => button("", intent, String(at + 1), () => choose(intent)))];
-  const again = lastIntent && lastIntent !== row.guess && button("", lastIntent, ".", () => choose(lastIntent));
+  const again = lastIntent && ![row.guess, ...others(row)].includes(lastIntent) && button("", lastIntent, ".", () => choose(lastIntent));
   const examples = row.guess && row.guess !== row.intent && knownIntents.get(row.guess)?.map((text) => `“${text}”`).join(", ");
   const notes = [...(row.notes ?? []), examples && `${row.guess} has ${examples}`].filter(Boolean);
   return [
@@ -202,7 +202,7 @@ function drawBar() {
   byId("save").disabled = !any;
   byId("fragile").hidden = answers.kept;
   byId("next").hidden = !any || (answers.unsaved && settled < toSettle.length);
-  byId("saved").textContent = answers.unsaved ? "Every row is settled. Save the answers, then run" : "Saved to your downloads. With that file, run";
+  byId("saved").textContent = answers.unsaved ? "Every row is settled. Save the answers, then run" : "Saved to your downloads. With the path of the newest such file, run";
   byId("marked").hidden = !marked.size;
   const all = button("primary", audit ? "Take each suggestion" : "Accept each guess", "Enter", () => accept());
   redraw(byId("marked"), el("b", {}, `${count(marked.size)} marked`), all, commonButtons(), button("", "Unmark", "Esc", () => mark([...marked], false)));
