@@ -22,6 +22,7 @@ NAMES = (
     "startup",
     "commands",
     "gate",
+    "export",
 )
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 CLOSING = "<!-- /benchmark -->"

@@ -4,4 +4,4 @@ _target_: nlusift.export.settings.ExportSettings
 name: export
 layers: null  # null keeps all layers, and distils nothing
 trim: true  # the vocabulary; a distilled model's always is
-steps: 600
+steps: 1000

@@ -67,7 +67,7 @@ def export(
                      without them it is estimated on pool rows that are set apart
     max_loss=SHARE   of intent accuracy and of slot F1 (default: 0.01, one point)
     layers=N         distil into so many layers, whatever that loses
-    steps=N          of each distillation (default: 600)
+    steps=N          of each distillation (default: 1000)
     runtime.threads= also .device
 
     Example: nlusift export checkpoint=outputs/base train=nlu.yml pool=logs.csv out=shipped

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 _TOKENS = 16_500
 """Besides single characters. Many tokens in few bits lose less than few tokens in many."""
-_RATE = 3e-4
+_RATE = 4e-4
 _ROOM_FOR_LESS = 0.02
 """With so much of `max_loss` to spare, a model with fewer layers is worth a try."""
 

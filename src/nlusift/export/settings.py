@@ -12,7 +12,7 @@ from nlusift.sparsity.settings import SparsitySettings
 if TYPE_CHECKING:
     from nlusift.sparsity.task import Reduced, TransformerTask
 
-STEPS = 600
+STEPS = 1000
 _MOST_APART = 500
 
 

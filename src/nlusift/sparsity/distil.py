@@ -80,7 +80,10 @@ def distil(
     optimiser = torch.optim.AdamW(weights, rate, weight_decay=0.0, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(20 * (step + 1), steps - step) / steps)
     bf16 = uses_bf16(runtime, student.device, wide=student.wide)
-    student.eval()  # the typos are noise enough, and dropout costs time
+    # Training mode also takes attention off the fused kernel, whose backward pass is slow on a CPU.
+    for module in student.train().modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0  # the typos are noise enough
     queue: list[Lesson] = []
     with progress_bar(steps, "distil", "step", shown=runtime.progress) as bar, torch.enable_grad():
         for _ in range(steps):
@@ -94,6 +97,7 @@ def distil(
             optimiser.zero_grad()
             schedule.step()
             bar.update()
+    student.eval()
 
 
 def _loss(student: Transformer, lessons: Sequence[Lesson], texts: Sequence[str]) -> Tensor:
