@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from benchmarks.harness import Result, isolated, nlusift, sized
 from benchmarks.inputs import configured, trained
@@ -79,7 +80,7 @@ def peer_export(model: Path, folder: Path) -> None:
     axes = {name: {0: "rows", 1: "subwords"} for name in (*inputs, "states")}
     folder.mkdir()
     path = str(folder / "model.onnx")
-    names = {"input_names": list(inputs), "output_names": ["states"], "dynamic_axes": axes}
+    names: dict[str, Any] = {"input_names": list(inputs), "output_names": ["states"], "dynamic_axes": axes}
 
     class States(torch.nn.Module):
         def __init__(self) -> None:

@@ -11,10 +11,10 @@ from rich.console import Group
 from nlusift.atomic import atomic
 from nlusift.data.formats import Columns, Files, expand, read_utterances
 from nlusift.data.label_notes import first_few
-from nlusift.data.utterance import Utterance
+from nlusift.data.utterance import SLOT_QUALIFIERS, Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.breakdown import ClassScore, by_intent, by_slot_type
-from nlusift.metrics.comparable import SLOT_QUALIFIERS, has_qualifier
+from nlusift.metrics.comparable import has_qualifier
 from nlusift.metrics.confidence import COLUMNS, confidence_metrics
 from nlusift.metrics.counts import count_rows
 from nlusift.metrics.lining_up import lined_up

@@ -95,7 +95,7 @@ def export(
         with folder.writing() as draft:
             for name in _FILES:
                 shutil.copy(best.model.folder / name, draft)
-        return Export(out, best.megabytes, best.loss and best.loss.worst, summary)
+        return Export(out, best.megabytes, best.loss.worst if best.loss else None, summary)
 
 
 def _tables(search: "Search", best: "Candidate", weights: Path) -> Iterator[Table]:

@@ -38,7 +38,7 @@ class QuantisedEmbedding(nn.Module):
 def _k_means(points: Tensor) -> Tensor:
     sample = points[torch.randperm(len(points), generator=torch.Generator().manual_seed(0))[:_SAMPLE]]
     # Normal points are best served by centres that are spread wider than themselves.
-    centres = sample[:_CODES] * (1 + 2 / points.shape[1]) ** 0.5
+    centres: Tensor = sample[:_CODES] * (1 + 2 / points.shape[1]) ** 0.5
     for _ in range(_ROUNDS):
         nearest = _nearest(sample, centres)
         counts = nearest.bincount(minlength=len(centres))[:, None]

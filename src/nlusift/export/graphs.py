@@ -1,6 +1,6 @@
 """Each model as a function of tensors alone, from `input_ids` of one length to its answers, for ONNX to trace."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -36,7 +36,7 @@ def exportable(model: Model) -> Exportable:
 
 
 def network_of(model: Exportable) -> Transformer | Recurrent:
-    return model.encoder if isinstance(model, Frozen) else model
+    return cast(Sentence, model.encoder) if isinstance(model, Frozen) else model  # a loaded one has its own
 
 
 class Graph(nn.Module):
@@ -60,7 +60,8 @@ class Graph(nn.Module):
         elif isinstance(model, IcNer):
             found = _ic_ner(model, embedded)
         elif isinstance(model, Frozen):
-            vectors = _vectors(model.encoder, _states(model.encoder, embedded))
+            encoder = cast(Sentence, self.network)
+            vectors = _vectors(encoder, _states(encoder, embedded))
             logits = vectors @ torch.from_numpy(model.weights).T + torch.from_numpy(model.bias)
             found = {"probabilities": logits.softmax(dim=1), "embedding": vectors}
         else:
@@ -98,7 +99,7 @@ def _states(network: Transformer, embedded: Tensor) -> Tensor:
     for layer in unpadded.layers(encoder):
         projections: list[Any] = [layer.query, layer.key, layer.value]
         weight, bias = torch.cat([p.weight for p in projections]).T, torch.cat([p.bias for p in projections])
-        context = _FusedAttention.apply(states, weight, bias, encoder.config.num_attention_heads)  # type: ignore[no-untyped-call]
+        context = _FusedAttention.apply(states, weight, bias, encoder.config.num_attention_heads)
         states = layer.after_attention(context, states)
     return states
 

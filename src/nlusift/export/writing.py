@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -60,7 +61,7 @@ def _write_graph(graph: Graph, path: Path, *, quantised: bool) -> None:
     example = torch.tensor([graph.network.encode(["a b c d e"])[0].ids] * 2)
     with tempfile.TemporaryDirectory() as scratch, torch.no_grad(), _quietly():
         traced = Path(scratch, GRAPH_FILE)
-        names = {"input_names": ["input_ids"], "output_names": graph.outputs, "dynamic_axes": axes}
+        names: dict[str, Any] = {"input_names": ["input_ids"], "output_names": graph.outputs, "dynamic_axes": axes}
         try:
             torch.onnx.export(graph, (example,), str(traced), dynamo=False, opset_version=_OPSET, **names)
         except (RuntimeError, TypeError, IndexError) as error:

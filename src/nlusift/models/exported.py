@@ -76,7 +76,7 @@ class Exported:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         vectors = self.output("embedding", texts)
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12), dtype=np.float32)
 
     def output(self, name: str, texts: Sequence[str]) -> NDArray[np.float32]:
         """One of the graph's outputs that has a row for each text."""

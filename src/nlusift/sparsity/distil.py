@@ -91,7 +91,7 @@ def distil(
             taught, queue = queue[:_BATCH_SIZE], queue[_BATCH_SIZE:]
             with torch.autocast(student.device.type, torch.bfloat16, enabled=bf16):
                 loss = _loss(student, taught, [_as_typed(lesson.text, draw) for lesson in taught])
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(weights, 1.0)
             optimiser.step()
             optimiser.zero_grad()

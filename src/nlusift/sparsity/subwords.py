@@ -43,7 +43,7 @@ def with_tokens(network: T, ranked: Iterable[int], size: int) -> T:
     # The prompt stands before every text, and some architectures count positions from the padding token's number.
     prompt = network.encode([""])[0].ids
     kept = sorted({*vocabulary.first(ranked, size), *prompt, *range(min(4, len(vocabulary.ids)))})
-    hf_tokenizer = PreTrainedTokenizerFast(  # type: ignore[no-untyped-call]
+    hf_tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=vocabulary.trimmed(kept),
         model_max_length=old.hf_tokenizer.model_max_length,
         **old.hf_tokenizer.special_tokens_map,
