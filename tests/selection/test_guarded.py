@@ -121,6 +121,11 @@ def test_a_class_that_the_model_lacks_is_picked():
     assert "clock" in {row.intent for row in picks(pool(500) + alarms, 5)}
 
 
+def test_rows_labelled_out_of_scope_do_not_take_the_budget():
+    strays = [Utterance(f"stray{number % 90} stray{number % 70} x", "out_of_scope") for number in range(500)]
+    assert [row.intent for row in picks(pool(500) + strays, 10)].count("out_of_scope") <= 2
+
+
 def test_labels_that_are_none_of_the_models_are_an_error():
     with pytest.raises(UserError, match="none of the model's"):
         picks([replace(row, intent=row.intent[:2]) for row in pool(50)], 5)

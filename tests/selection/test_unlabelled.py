@@ -15,8 +15,8 @@ from nlusift import api
 from nlusift.data.corpus import Corpus
 from nlusift.data.formats import write_utterances
 from nlusift.data.labelling import LabellingSplit
-from nlusift.data.utterance import Utterance
-from nlusift.merge.settled import settled_path, settled_row, settled_text
+from nlusift.data.utterance import Slot, Utterance
+from nlusift.merge.settled import remember, settled_path, settled_row
 from nlusift.selection import similarity
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.select import select
@@ -52,10 +52,10 @@ class Model:
         return [Utterance(text, KNOWN[p.argmax()], extra={"confidence": float(p.max())}) for text, p in rows]
 
 
-def picked(texts, n, strategy=None, **evidence):
+def picked(texts, n, strategy=None, train=TRAIN, **evidence):
     pool, evidence = (
         MemoryShard(list(map(Utterance, texts))),
-        Evidence("intent", model=Model(), train=TRAIN, **evidence),
+        Evidence("intent", model=Model(), train=train, **evidence),
     )
     return select([pool], strategy or Guarded(), evidence, n=n, seed=0, skip_repeats=True)
 
@@ -75,6 +75,14 @@ def test_an_intent_that_training_lacks_is_reported_and_picked():
     assert (found.groups[0].rows, found.groups[0].keywords[0]) == (len(taxis), "taxi")
     assert set(found.groups[0].examples) <= set(taxis)
     assert {pick.reasons.group for pick in found.picks if pick.utterance.text in taxis} == {1}
+
+
+def test_rows_that_share_a_known_slot_value_are_no_group():
+    train = [
+        *TRAIN,
+        Utterance(f"{SERVED[0]} taxi", "alarm", slots=(Slot("for", len(SERVED[0]) + 1, len(SERVED[0]) + 5),)),
+    ]
+    assert "taxi" not in [group.keywords[0] for group in picked(SERVED + about("taxi", 30), 5, train=train).groups]
 
 
 @pytest.mark.parametrize("shortlist", [20_000, 60])
@@ -116,21 +124,28 @@ def test_a_small_pool_is_picked_whole_also_in_parts(strategy, texts, monkeypatch
 
 @pytest.fixture
 def files(workspace, monkeypatch):
-    monkeypatch.setattr("nlusift.api._select._trained", lambda *_: (Model(), None))
+    monkeypatch.setattr("nlusift.api._evidence.trained", lambda *_: (Model(), None))
     write_utterances(TRAIN, Path("train.csv"))
 
 
 def test_the_command_needs_no_checkpoint_and_picks_no_settled_row(files):
     write_utterances([Utterance(text, extra={"id": "7"}) for text in SERVED[:3] + SERVED[:1]], Path("logs.csv"))
-    settled_path(Path("train.csv")).write_text(settled_text([settled_row(SERVED[1], "skipped")]))
+    remember(settled_path(Path("train.csv")), [], [settled_row(SERVED[1], "skipped")])
     printed = str(api.select(train="train.csv", pool="logs.csv", n=5, out="picks.csv"))
     rows = list(csv.DictReader(Path("picks.csv").read_text("utf-8").splitlines()))
     assert {(row["text"], row["intent"], row["id"], row["pick_predicted"], row["pick_count"]) for row in rows} == {
         (SERVED[0], "", "7", "alarm", "2"),
         (SERVED[2], "", "7", "alarm", "1"),
     }
+    assert list(rows[0])[:3] == ["text", "intent", "pick_predicted"]
     assert all(row["pick_reason"].startswith("The model takes it for alarm") for row in rows)
     assert "75.0% of the traffic" in printed and "picks.html" in printed
+
+
+def test_random_draws_from_a_pool_without_labels_and_needs_no_model(workspace):
+    Path("logs.txt").write_text("\n".join(SERVED[:9]))
+    picks = api.select(pool="logs.txt", selection="random", n=4, out="picks.csv").picks
+    assert [row.intent for row in picks] == [None] * 4
 
 
 @pytest.mark.parametrize("pool", [None, "logs.jsonl"])

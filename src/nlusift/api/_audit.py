@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from nlusift.api._picks import as_typed
+from nlusift.api._picks import as_typed, merge_command
 from nlusift.data.corpora.files import one_role_each
 from nlusift.data.formats import Columns, Files, read_utterances, write_csv
 from nlusift.data.utterance import Utterance
@@ -84,8 +84,8 @@ def audit(
         write_csv(table, draft / _ROWS_FILE)
         write_audit_page(draft / _PAGE, rows, found.quality, found.findings, notes=notes, merge_into=as_typed(train))
     if found.findings:
-        merge = shlex.join(["nlusift", "merge", f"train={as_typed(train)}", "answers=audit.answers.jsonl"])
-        next_step = f"Next: open {out / _PAGE}, settle the findings and save the answers. Then: {merge} in_place=true"
+        merge = merge_command(as_typed(train), "audit.answers.jsonl")
+        next_step = f"Next: open {out / _PAGE}, settle the findings and save the answers. Then: {merge}"
     else:
         select = shlex.join(["nlusift", "select", f"train={as_typed(train)}"])
         next_step = f"Every row's score is in {out / _ROWS_FILE}. Next: {select} pool=LOGS n=100 out=picks.csv"

@@ -1,7 +1,8 @@
 """Writing a selection's picks, and the page on which people settle them."""
 
 import contextlib
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,3 +53,15 @@ def write_picks(found: Selection, evidence: Evidence, out: Path, notes: Sequence
     with contextlib.nullcontext() if is_ours else keeping_previous(page):
         known = {"train": evidence.train, "intents": intents, "topics": found.groups}
         return write_picks_page(page, plain, reasons, notes=notes, merge_into=merge_into, **known)  # type: ignore[arg-type]
+
+
+def next_step(found: Selection, out: Path, page: Path | None, merge_into: str) -> Iterator[str]:
+    if page:
+        merge = merge_command(merge_into, f"{page.stem}.answers.jsonl")
+        yield f"Next: open {page}, settle the rows and save the answers. Then: {merge}"
+    if found.picks and all(pick.utterance.intent for pick in found.picks):
+        yield f"To add the picks as they are labelled: {merge_command(merge_into, str(out))}"
+
+
+def merge_command(train: str, answers: str) -> str:
+    return f"nlusift merge train={shlex.quote(train)} answers={shlex.quote(answers)} in_place=true"

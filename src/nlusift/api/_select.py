@@ -1,7 +1,7 @@
 """`nlusift select`."""
 
 import functools
-import shlex
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
-from nlusift.api._picks import as_typed, page_beside, write_picks
-from nlusift.attribution.attributed import ATTRIBUTIONS_FILE, read_attributions
+from nlusift.api import _evidence
+from nlusift.api._picks import as_typed, next_step, page_beside, write_picks
 from nlusift.attribution.settings import AttributionSettings
-from nlusift.attribution.word_scores import SCORES_FILE, read_word_scores, word_scores
-from nlusift.config.presets import group_settings, preset
+from nlusift.config.presets import preset
+from nlusift.data.corpora.files import one_role_each
 from nlusift.data.duplicates import dedup_key
 from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances
 from nlusift.data.labels import align_labels
@@ -21,9 +21,7 @@ from nlusift.data.utterance import Target, Utterance
 from nlusift.errors import UserError
 from nlusift.merge.settled import out_of_scope_texts, read_settled
 from nlusift.metrics.logged import read_logged
-from nlusift.models.card import Card
-from nlusift.models.protocol import Model, count_explainable
-from nlusift.models.settings import ModelSettings, RuntimeSettings
+from nlusift.models.settings import RuntimeSettings
 from nlusift.outputs import guard
 from nlusift.selection import select as selecting
 from nlusift.selection.encoders import encoder_for
@@ -118,33 +116,33 @@ def select(
         raise UserError(f"{'model' if model else 'predictions'}= needs train=, the training rows.")
     scan_map = map if launcher is None else _launched(launcher, out)
     columns, runtime = columns or Columns(), runtime or RuntimeSettings()
-    named = {"pool": pool or predictions, "train": train, "valid": valid, "test": test, "predictions": predictions}
-    paths = {role: expand(files) if files else [] for role, files in named.items()}
-    scores_files = [scores, *_attributions_beside(scores)] if scores else []
-    guard(
-        out, page_beside(out), inputs=[*(path for some in paths.values() for path in some), *scores_files, checkpoint]
-    )
+    named = {"pool": pool or predictions, "train": train, "valid": valid, "test": test}
+    paths: dict[str, list[Path]] = {role: [] for role in named} | {"logs": expand(predictions) if predictions else []}
+    paths |= one_role_each({role: files for role, files in named.items() if files})
+    scores_files = [scores, *_evidence.attributions_beside(scores)] if scores else []
     check_writable(out)
+    guard(out, page_beside(out), inputs=[*itertools.chain(*paths.values()), *scores_files, checkpoint])
 
-    shards = [_shard(path, columns, paths["predictions"], prediction_columns) for path in paths["pool"]]
+    shards = [_shard(path, columns, paths["logs"], prediction_columns) for path in paths["pool"]]
     held_out = [FileShard(path, columns) for path in paths["valid"] + paths["test"]]
     known: list[Shard] = [*(FileShard(path, columns) for path in paths["train"]), *held_out] if skip_duplicates else []
     if settled := read_settled(paths["train"]):
         known.append(MemoryShard(settled))
     trains = not checkpoint and bool(settings.needs_model or explains or predictions or model)
     rows = _training_rows(paths["train"], columns, held_out, labelled=trains) if train else []
-    evidence = _from_file(scores) if scores and settings.needs_scores else Evidence("intent")
+    evidence = _evidence.from_scores(scores) if scores and settings.needs_scores else Evidence("intent")
     evidence = replace(evidence, train=rows, out_of_scope=out_of_scope_texts(settled))
     if checkpoint or trains:
-        if all([next(shard.batches(), None) is None for shard in shards]):  # noqa: C419  # reads each file's start
+        # Reading the start of every file finds a wrong one before a model is trained.
+        if not sum(next(shard.batches(), None) is not None for shard in shards):
             raise UserError(f"The pool ({paths['pool'][0]}) has no rows. Nothing was written.")
         logged = read_logged(predictions, prediction_columns or Columns(), columns).predicted if predictions else []
         valid_rows = functools.partial(read_utterances, paths["valid"], columns)
         if checkpoint:
-            found_model, trained_as = _loaded(checkpoint, runtime)
+            found_model, trained_as = _evidence.loaded(checkpoint, runtime)
         else:
             choice = {"name": "frozen" if predictions else "sentence", **_named(model or {})}
-            found_model, trained_as = _trained(
+            found_model, trained_as = _evidence.trained(
                 choice, rows, align_labels(valid_rows() if valid else (), rows), seed, runtime
             )
         if target not in (None, found_model.target):
@@ -156,7 +154,7 @@ def select(
             encoder=encoder_for(settings, found_model, trained_as, rows, runtime),
         )
         if explains:
-            evidence = _explained(evidence, found_model, valid_rows(), attribution or AttributionSettings())
+            evidence = _evidence.explained(evidence, found_model, valid_rows(), attribution or AttributionSettings())
     else:
         evidence = replace(evidence, target=target or scored_label(shards, {label for _, label in evidence.scores}))
 
@@ -164,15 +162,10 @@ def select(
     how: dict[str, Any] = {"known": known, "skip_repeats": skip_duplicates, "scratch": out.parent.absolute()}
     found = selecting.select(shards, settings, evidence, n=n or 0, seed=seed, scan_map=scan_map, **how)
     _refuse_unusable(found, paths["pool"], evidence, needs_labels=settings.needs_labels)
-    notes = [*remarks(found, settings, evidence, n or 0), *_unlogged(found, evidence)]
+    notes = list(remarks(found, settings, evidence, n or 0))
     merge_into = as_typed(train or "TRAIN")
     page = write_picks(found, evidence, out, notes, merge_into)
-    if page:
-        merge = shlex.join(["nlusift", "merge", f"train={merge_into}", f"answers={page.stem}.answers.jsonl"])
-        notes += [
-            *group_lines(found),
-            f"Next: open {page}, settle the rows and save the answers. Then: {merge} in_place=true",
-        ]
+    notes += [*group_lines(found), *next_step(found, out, page, merge_into)]
     picks, rows_read = with_reasons(found.picks), found.labels.total()
     return Selected(picks, out, rows_read, found.known + found.repeated, notes, found.groups, page)
 
@@ -206,49 +199,6 @@ def _training_rows(
     return [row for row in rows if row.intent and not (others and dedup_key(row.text) in others)]
 
 
-def _attributions_beside(scores: Path) -> list[Path]:
-    """A run and an `explain` leave the errors behind their word scores in the same folder."""
-    beside = scores.with_name(ATTRIBUTIONS_FILE)
-    return [beside] if scores.name == SCORES_FILE and beside.is_file() else []
-
-
-def _from_file(scores: Path) -> Evidence:
-    attributed = [row for path in _attributions_beside(scores) for row in read_attributions(path)]
-    return Evidence("intent", read_word_scores(scores), attributed)
-
-
-def _loaded(folder: Path, runtime: RuntimeSettings) -> tuple[Model, ModelSettings | None]:
-    from nlusift.models import checkpoint
-
-    is_ours = any((place / Card.FILE).is_file() for place in (folder, folder / "model"))
-    return checkpoint.load(folder, runtime), checkpoint.saved_settings(folder) if is_ours else None
-
-
-def _trained(
-    choice: Mapping[str, Any],
-    rows: Sequence[Utterance],
-    valid: Sequence[Utterance],
-    seed: int,
-    runtime: RuntimeSettings,
-) -> tuple[Model, ModelSettings]:
-    from nlusift.training.train import train_model
-
-    if len({row.intent for row in rows}) < 2:
-        raise UserError("train= needs rows of two or more intents that are not also in valid= or test=.")
-    settings = group_settings("model", ModelSettings, choice).settled(rows)  # type: ignore[type-abstract]
-    if getattr(settings, "needs_validation", False) and not valid:
-        raise UserError(f"model={settings.name} needs valid=FILE to choose its weights. model=sentence needs none.")
-    return train_model(settings, rows, valid, seed, runtime=runtime)[0], settings
-
-
-def _explained(evidence: Evidence, model: Model, rows: Sequence[Utterance], settings: AttributionSettings) -> Evidence:
-    from nlusift.attribution.integrated_gradients import attribute
-
-    count_explainable(model, rows := list(map(evidence.align, rows)))
-    attributed = attribute(model, rows, settings)
-    return replace(evidence, scores=word_scores(attributed), attributed=attributed)
-
-
 def _refuse_unusable(
     found: selecting.Selection, pool: Sequence[Path], evidence: Evidence, *, needs_labels: bool
 ) -> None:
@@ -263,13 +213,3 @@ def _refuse_unusable(
     else:
         return
     raise UserError(f"The pool ({pool[0]}{', ...' if len(pool) > 1 else ''}) {cause} Nothing was written.")
-
-
-def _unlogged(found: selecting.Selection, evidence: Evidence) -> list[str]:
-    logs = evidence.model
-    count = sum(not logs.knows(pick.utterance.text) for pick in found.picks) if isinstance(logs, LoggedModel) else 0
-    return (
-        [f"Picks that predictions= lacks, and so have the guess of a model trained on train=: {count:,}."]
-        if count
-        else []
-    )

@@ -64,11 +64,15 @@ def unhandled_groups(similarities: Similarities, scope: Scope, total: int) -> li
     found = sorted(found, key=lambda members: -shortlist.traffic[members].sum())[:_MOST_GROUPS]
 
     spread = _spread(shortlist.texts) if found else {}
-    groups = []
-    for number, members in enumerate(found, 1):
+    groups: list[tuple[Group, NDArray[np.int64]]] = []
+    values = {word for row in shortlist.evidence.train for slot in row.slots for word in words(row.value(slot))}
+    for members in found:
         texts, size = [shortlist.texts[row] for row in members], round(shortlist.traffic[members].sum())
         [(intent, _)] = Counter(shortlist.evidence.train[at].intent for at in scope.nearest[members]).most_common(1)
-        groups.append((Group(number, size, size / total, _keywords(texts, spread), texts[:_EXAMPLES], intent), members))
+        keywords = _keywords(texts, spread)
+        # Embeddings also gather rows that only name the same city or person.
+        if values.isdisjoint(keywords[:1]):
+            groups.append((Group(len(groups) + 1, size, size / total, keywords, texts[:_EXAMPLES], intent), members))
     return groups
 
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from nlusift.data.labels import is_out_of_scope
 from nlusift.data.words import words
 from nlusift.quality.out_of_fold import out_of_fold_probabilities
 from nlusift.quality.scores import TRUSTED, label_quality, log_odds
@@ -18,6 +19,7 @@ from nlusift.selection.picks import Reasons, WordGain
 from nlusift.selection.shortlist import Shortlist
 
 _MOST_TRAINING_ROWS = 5000
+_OUT_OF_SCOPE_NEED = 0.25
 _FINALISTS_A_PICK, _LEAST_FINALISTS = 20, 2000
 
 
@@ -35,6 +37,9 @@ class LabelledRows:
         lacking = (0, 0), (0, len(classes) - len(shortlist.classes))
         # Against the strongest rival alone, since an underconfident model spreads much over classes it never picks.
         self.need = expit(-log_odds(self.labels, np.pad(shortlist.probabilities, lacking)))
+        # Of out-of-scope rows, a model with no class for them needs a few, however many there are.
+        unserved = [at for name, at in classes.items() if at >= len(shortlist.classes) and is_out_of_scope(name)]
+        self.need[np.isin(self.labels, unserved)] = _OUT_OF_SCOPE_NEED
         predicted = np.pad(shortlist.probabilities, lacking, constant_values=1 / len(classes))
         self.trust = label_quality(
             self.labels, out_of_fold_probabilities(texts, labels, evidence.embed(texts), predicted)

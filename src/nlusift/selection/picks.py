@@ -68,6 +68,7 @@ class Reasons:
 
 
 _FIELDS = tuple(each.name for each in fields(Reasons) if each.name != "other")
+_BESIDE_THE_INTENT = ("predicted", "confidence", "alternatives", "reason")
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,18 @@ class Pick:
 def with_reasons(picks: Sequence[Pick], *, as_text: bool = False) -> list[Utterance]:
     """The rows with `pick_rank`, `pick_score` and so on, or `pick2_` where they have such fields already.
 
-    `as_text` makes each list one line, for a file that people read.
+    `as_text` makes each list one line and rounds the score, for a file that people read.
     """
     prefix = _prefix(_prefixes_taken([pick.utterance for pick in picks]) + 1)
     rows = []
     for rank, pick in enumerate(picks, 1):
         values = {"rank": rank, **pick.reasons.record(), **(_lines(pick) if as_text else {})}
         added = {prefix + name: value for name, value in values.items()}
-        rows.append(replace(pick.utterance, extra={**pick.utterance.extra, **added}))
+        # Who labels a row wants the guess beside its empty intent.
+        first = (
+            [prefix + name for name in _BESIDE_THE_INTENT if name in values] if pick.utterance.intent is None else []
+        )
+        rows.append(replace(pick.utterance, extra={**dict.fromkeys(first), **pick.utterance.extra, **added}))
     return rows
 
 
@@ -100,9 +105,10 @@ def written_reasons(rows: Sequence[Utterance]) -> list[dict[str, Any]]:
     ]
 
 
-def _lines(pick: Pick) -> dict[str, str]:
+def _lines(pick: Pick) -> dict[str, Any]:
     reasons = pick.reasons
     lines = {
+        "score": float(f"{reasons.score or 0:.6g}"),
         "alternatives": ", ".join(reasons.alternatives or ()),
         "slots": ", ".join(f"[{pick.utterance.value(slot)}]({slot.type})" for slot in reasons.slots or ()),
         "words": ", ".join(f"{each.word} ({each.score:.3g})" for each in reasons.words or ()),

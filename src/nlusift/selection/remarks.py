@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from nlusift.quality.scores import TRUSTED
 from nlusift.selection.evidence import Evidence
+from nlusift.selection.logged import LoggedModel
 from nlusift.selection.select import Selection
 from nlusift.selection.settings import SelectionSettings
 
@@ -20,6 +21,10 @@ def remarks(selection: Selection, settings: SelectionSettings, evidence: Evidenc
         yield f"Skipped for want of {lack}: {unusable:,}."
     if settings.needs_labels and selection.unlabelled:
         yield f"Skipped for want of an intent: {selection.unlabelled:,}. selection=guarded picks rows to label."
+    if isinstance(logs := evidence.model, LoggedModel) and (
+        unlogged := sum(not logs.knows(pick.utterance.text) for pick in selection.picks)
+    ):
+        yield f"Picks with no guess in predictions=, which have that of a model trained on train=: {unlogged:,}."
     if filled := sum(each.labels is not None for each in reasons):
         yield f"Picks whose slots or domain the pool does not mark, and so are model-labelled: {filled:,}."
     if evidence.model and (unknown := _outside(selection, evidence.model.classes)):

@@ -73,6 +73,10 @@ def select(
         labels = sum((scanned.labels for scanned in scans), Counter[str | None]())
         spill = Spill([file for scanned in scans for file in scanned.files], labels.total())
         eligible, groups = _classed(spill, labels, per_class=settings.per_class)
+        unlabelled = sum(scanned.unlabelled for scanned in scans)
+        if not eligible.any() and not settings.needs_scores:  # a pool without labels can still be drawn from
+            eligible = spill.column("unlabelled", np.bool_)
+            labels = Counter({"": unlabelled, None: spill.rows - unlabelled})
         if labelled_only or settings.needs_labels:
             eligible &= ~spill.column("unlabelled", np.bool_)
         counts, skipped = _skip_duplicates(spill, eligible, known, repeats=skip_repeats)
@@ -92,7 +96,6 @@ def select(
         count = None if counts is None else int(counts[position])
         usual = Reasons(reason=f"Picked by selection={settings.name}.", count=count)
         picks.append(Pick(position, row, usual | Reasons.of(ranked) | Reasons.of(explained) | guess))
-    unlabelled = sum(scanned.unlabelled for scanned in scans)
     return Selection(picks, labels, unlabelled, *skipped, survey.groups, survey.notes)
 
 
