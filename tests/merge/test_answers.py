@@ -114,6 +114,12 @@ def test_an_audits_table_changes_only_the_rows_that_were_edited():
         assert Path("train.csv").read_text() == "text,intent\nok,yes\nok,no\nsure,yes\nnope,no\nnever ever,no\nnah,no\n"
 
 
+def test_a_row_that_the_data_marks_as_having_no_intent_is_out_of_scope_already():
+    train = "text,intent,no_intent\nhi,greet,\nlol,,true\n"
+    assert merge(("lol", "out_of_scope"), train=train).agreed == 1
+    assert Path("train.csv").read_text() == train
+
+
 def test_a_share_goes_to_a_lasting_test_set_and_is_never_trained_on():
     rows = [*((f"greeting {number}", "greet") for number in range(19)), ("bye", "goodbye")]
     merge(*rows, test="test.csv", test_share=0.25)

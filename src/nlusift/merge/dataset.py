@@ -3,12 +3,13 @@
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nlusift.data.duplicates import dedup_key
 from nlusift.data.formats import Columns, format_of, read_located
 from nlusift.data.formats.base import collecting_notes
+from nlusift.data.labels import OUT_OF_SCOPE, IntentSpellings, is_out_of_scope
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.merge.answers import Answer
@@ -58,8 +59,9 @@ class Dataset:
     def __init__(self, paths: Sequence[Path], columns: Columns) -> None:
         self.columns = columns
         self.located = read_located(paths, columns)
+        none = IntentSpellings(row.intent for located in self.located.values() for _, row in located).out_of_scope
         self.stored = [
-            Stored(path, position, row)
+            Stored(path, position, replace(row, intent=none) if row.no_intent and row.intent is None else row)
             for path, located in self.located.items()
             for position, (_, row) in enumerate(located)
         ]
@@ -150,7 +152,8 @@ def _check(edits: Edits, draft: Path, columns: Columns) -> int:
         return row.text, row.intent, row.domain, *((slot.type, slot.start, slot.end) for slot in row.slots)
 
     def loosely(row: Utterance) -> tuple[object, ...]:
-        return "".join(row.text.split()), row.intent
+        outside = is_out_of_scope(row.intent) if row.intent else row.no_intent
+        return "".join(row.text.split()), OUT_OF_SCOPE if outside else row.intent
 
     try:
         with collecting_notes():
@@ -166,7 +169,7 @@ def _check(edits: Edits, draft: Path, columns: Columns) -> int:
             others.append(row)
     meant = [*edits.changed.values(), *edits.added]
     if untouched.total() or Counter(map(loosely, others)) != Counter(map(loosely, meant)):
-        raise ValueError("it would not read back as it was given.")
+        raise ValueError("it would not read back as it was given. An out= file such as train.jsonl can.")
     given, kept = (Counter((*loosely(row), *marks_of(row)) for row in rows) for rows in (meant, others))
     return (given - kept).total()
 

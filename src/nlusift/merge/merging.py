@@ -63,7 +63,7 @@ def merge_answers(
     intents, after = {row.intent for row in before}, Counter(row.intent or "" for row in data.rows_after(changes))
     corrected = [change.old.row.intent != change.new.intent for change in changes if change.old and change.new]
     return Merged(
-        out=destination.out or destination.source or data.main,
+        files=[whole] if (whole := destination.out or destination.source) else list(train),
         added=sum(change.old is None for change in changes),
         relabelled=sum(corrected),
         edited=corrected.count(False),

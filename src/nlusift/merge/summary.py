@@ -12,7 +12,8 @@ _SHOWN = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Merged:
-    out: Path
+    files: list[Path]
+    """The merged training data."""
     added: int
     relabelled: int
     edited: int
@@ -42,7 +43,8 @@ class Merged:
 
     def _lines(self) -> Iterator[str]:
         done = _counted(added=self.added, relabelled=self.relabelled, edited=self.edited, removed=self.removed)
-        yield f"{self.out}: {done}." if done else f"{self.out}: no row has changed."
+        train = ",".join(map(str, self.files))
+        yield f"{train}: {done or 'no row has changed'}."
         if tested := _counted(added=self.added_to_test, corrected=self.corrected_in_test):
             yield f"{self.test}: {tested}."
         if others := _counted(already_there=self.agreed, skipped=self.skipped, without_an_answer=self.blank):
@@ -68,7 +70,7 @@ class Merged:
             yield from (f"  {sentence}" for sentence in self.held[:_SHOWN])
             yield from [f"  and {len(self.held) - _SHOWN:,} more."] if len(self.held) > _SHOWN else []
         if done:
-            files = {"train": self.out} | ({"test": self.test} if self.test and self.test.exists() else {})
+            files = {"train": train} | ({"test": self.test} if self.test and self.test.exists() else {})
             settings = " ".join(f"dataset.{part}={shlex.quote(str(path))}" for part, path in files.items())
             yield f"Next, train on it: nlusift run dataset=files {settings} out=outputs/new"
             yield "Then compare it with the last model on one test set: nlusift compare OLD outputs/new gold=TEST"

@@ -164,7 +164,7 @@ def _write(
     *,
     audit: bool = False,
 ) -> Path:
-    examples = defaultdict(list, {intent: [] for intent in intents})
+    examples: dict[str, list[str]] = defaultdict(list, {intent: [] for intent in intents})
     for row in train:
         if row.intent:
             examples[row.intent].append(row.text)

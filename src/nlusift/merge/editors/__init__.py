@@ -39,7 +39,7 @@ def editor_of(path: Path) -> Editor:
         return Editor(_amend, by_intent=True)
     if found not in _EDITORS:
         raise UserError(
-            f"{path} is {found.name}, which merge cannot edit. Give out= a name such as train.jsonl or nlu.yml, "
+            f"{path}: merge cannot edit its format ({found.name}). Give out= a name such as train.jsonl or nlu.yml, "
             "to have all the rows in that format. Nothing was written."
         )
     return _EDITORS[found]

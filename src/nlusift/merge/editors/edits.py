@@ -35,7 +35,7 @@ class Edits:
         last = len(self.rows) - 1
         if len(blocks) > len(ends) and 3 * len(blocks) > len(self.rows):
             return {last: self.added}
-        after = defaultdict(list)
+        after: dict[int, list[Utterance]] = defaultdict(list)
         for intent, rows in sorted(self.added_by_intent().items(), key=lambda item: item[0] not in ends):
             after[ends.get(intent, last)] += rows
         return after

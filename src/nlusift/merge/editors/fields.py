@@ -88,9 +88,9 @@ def _is_tags(marks: Any) -> bool:
     return isinstance(tags, list) and bool(tags) and all(re.fullmatch(r"O|[BIESLU]-.+", str(tag)) for tag in tags)
 
 
-def _slot_like(sample: Any, slot: Slot, row: Utterance) -> dict[str, Any]:
-    if not isinstance(sample, dict):
-        raise ValueError("its slots are marked in a way that is not written.")
+def _slot_like(sample: Any, slot: Slot, row: Utterance) -> Any:
+    if isinstance(sample, list):  # as doccano has them
+        return [slot.start, slot.end, slot.type]
     kind = next((name for name in ("type", "entity", "slot", "label") if name in sample), "type")
     words = {name: row.value(slot) for name in ("value", "text", "words") if name in sample}
     fields = {kind: slot.type, "start": slot.start, "end": slot.end, **words, **slot.extra}
