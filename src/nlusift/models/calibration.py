@@ -16,18 +16,19 @@ USUAL_SCALE, USUAL_THRESHOLD = 20.0, 0.25
 """For a training set too small to spare a row."""
 FALSE_REJECTIONS = 0.05
 
-_SHARE, _MOST_ROWS = 0.2, 600
+_SHARE, _LARGEST_SHARE = 0.1, 0.2
+_ENOUGH_ROWS, _MOST_ROWS = 60, 600
 _PRIOR_SPREAD = 0.2
 """Of the scale's logarithm. It decides where a few rows, all answered rightly, would ask for certainty."""
 
 
 def held_back(rows: Sequence[Utterance], seed: int) -> list[int]:
-    """About a fifth of each intent's rows, never its last, and none that has a duplicate."""
+    """A tenth to a fifth of each intent's rows, never its last, and none that has a duplicate."""
     keys = [dedup_key(row.text) for row in rows]
     counts, by_intent = Counter(keys), defaultdict(list)
     for index in random.Random(seed).sample(range(len(rows)), len(rows)):
         by_intent[rows[index].intent].append(index)
-    share = min(_SHARE, _MOST_ROWS / len(rows))
+    share = min(max(_SHARE, _ENOUGH_ROWS / len(rows)), _LARGEST_SHARE, _MOST_ROWS / len(rows))
     held = []
     for members in by_intent.values():
         size = min(max(round(share * len(members)), 1), len(members) - 1)

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import contextlib
+import gc
 import json
 import logging
 import math
@@ -60,6 +61,8 @@ def fit(
     prepare(setup.runtime)
     torch.manual_seed(seed)
     network = build()
+    if network.wide:  # an earlier fit's trainer and optimiser hold each other, and hundreds of megabytes
+        gc.collect()
     keep_best = recipe.validate and network.needs_validation
     module = NluModule(network, config, seed, recipe)
     data = NluDataModule(train, valid if keep_best or setup.callbacks or setup.loggers else ())
@@ -79,7 +82,7 @@ def fit(
         curve: Curve = json.loads(result.read_bytes()) if result.exists() else history.curve
     if curve and not math.isfinite(curve[-1]["loss"]):
         raise UserError(f"Training diverged: the loss is {curve[-1]['loss']}. Lower the learning rate.")
-    place(network, setup.runtime)
+    place(network, setup.runtime).zero_grad()
     if several or history.best is not None:
         network.finish(train)
     for step, epoch in enumerate(curve, 1) if several and setup.on_log else ():

@@ -18,7 +18,7 @@ from nlusift.models.settings import TrainingConfig
 from nlusift.models.slots import tagged
 
 _MOST_ROUNDS = 10
-_HELD_FOR = 0.6
+_HELD_FOR = 0.4
 """The share of the passes that the rows held back for calibration sit out."""
 
 
