@@ -1,6 +1,7 @@
 """The groups trainer, callbacks and logger, and ckpt_path, in real fits of a second each."""
 
 import importlib
+import subprocess
 import sys
 from pathlib import Path
 
@@ -50,6 +51,13 @@ def test_only_trainer_settings_that_change_the_result_make_another_experiment():
     accumulated = api.run(*RUN, "trainer.accumulate_grad_batches=2")
     assert accumulated.folder != plain.folder
     assert weights(accumulated) != weights(plain)
+
+
+def test_a_run_that_is_all_in_the_store_never_imports_torch():
+    words = [*RUN, "trainer.accumulate_grad_batches=2", "callbacks=early_stopping"]
+    api.run(*words)
+    script = "import sys; from nlusift import api; api.run(*sys.argv[1:]); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script, *words], check=True)
 
 
 def test_a_logger_gets_the_same_curve_live_and_from_the_store():
