@@ -144,6 +144,22 @@ DIFFS = {
    ]}
  }}
 """,
+    "intent_lines.txt": """\
+ rock B-genre
+ music
+
++play O
++café O
++jazz B-genre
++music
++
+-bye O
+-chat
+-
+ stop O
+-chat
++music
+""",
     "two.conll": """\
  # id: 1
  # intent: music

@@ -61,6 +61,8 @@ def edit_conll(source: Path, out: Path, edits: Edits, columns: Columns) -> None:
 
 def _block_like(lines: list[str], sample: Utterance, row: Utterance, *, own: bool) -> list[str]:
     """A row with the comments and columns of a sample's lines. If they are its `own`, what has not changed stays."""
+    if len(lines) > 1 and sample.intent and lines[-1].strip() == sample.intent:  # the intent on a line of its own
+        return [*_block_like(lines[:-1], sample, row, own=own), row.intent or ""]
     values = {"text": row.text, "intent": row.intent, "domain": row.domain}
     retagged = not own or (row.text, row.slots) != (sample.text, sample.slots)
     comments, tokens = [], []
