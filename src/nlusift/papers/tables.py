@@ -75,7 +75,7 @@ def table_jobs(table: Table, scale: str, wanted: Axes, composer: Composer, launc
 def _overridden(sweeps: list[Axes], wanted: Axes, composer: Composer) -> list[Axes]:
     """Seeds, pools and configs that the table has narrow it to their jobs. Anything else replaces the table's value."""
     chosen = composer.choose({})
-    defaults: dict[str, Value] = {"seed": "0", "dataset.pool": "train"}
+    defaults: dict[str, Value] = {"seed": "0", "dataset.pool": "train", "dataset.shots": None}
     defaults |= {group: chosen[group].get("name", "default") for group in METHOD_GROUPS}
     narrowing = {}
     for key in wanted.keys() & defaults.keys():
