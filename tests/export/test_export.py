@@ -95,3 +95,11 @@ def test_what_cannot_be_exported_or_overwritten_is_refused(files, shipped, tmp_p
         export(files, files / "teacher")
     with pytest.raises(UserError, match="layers=3 is more than the 2"):
         export(files, tmp_path, "train", layers=3)
+
+
+def test_a_recurrent_models_run_brings_its_own_files(files, workspace):
+    named = [f"dataset.{role}={files / role}.jsonl" for role in ("train", "valid")]
+    run = api.run("dataset=files", *named, "model=slot_gated", "model.epochs=2", "runtime.threads=1", "tracking=none")
+    result = api.export(checkpoint=run.folder, out="small", max_loss=0.05)
+    assert result.loss <= 0.05 and "validation rows" in result.summary.markdown()
+    assert not api.compare(run.folder, "small", max_drop=0.05).failed

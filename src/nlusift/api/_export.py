@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, NonNegativeInt, PositiveInt
 from rich.console import Group
 
-from nlusift.data.corpora.files import one_role_each
+from nlusift.data.corpora.files import FilesSettings, one_role_each
+from nlusift.data.duplicates import drop_duplicates
 from nlusift.data.formats import Columns, Files, read_utterances
 from nlusift.data.utterance import Utterance
+from nlusift.errors import UserError
 from nlusift.export.settings import STEPS
 from nlusift.models.card import Card
 from nlusift.models.exported import GRAPH_FILE, LABELS_FILE, TOKENIZER_FILE
@@ -21,6 +23,8 @@ from nlusift.models.protocol import Model
 from nlusift.models.settings import RuntimeSettings
 from nlusift.outputs import OutputFolder
 from nlusift.report.document import Document, Line, Table
+from nlusift.runs.inputs import corpus_hash
+from nlusift.runs.record import Record
 from nlusift.settings import checked
 
 if TYPE_CHECKING:
@@ -61,7 +65,7 @@ def export(
 
     checkpoint=DIR   a run's folder, or a Hugging Face sequence classifier's
     out=DIR          gets model.onnx, tokenizer.json and labels.json; `predict checkpoint=` takes it
-    train=FILES      the model's training rows
+    train=FILES      the model's training rows; with pool= and valid=, by default the files of its run
     pool=FILES       logged utterances to distil on, labelled or not; a few thousand are best
     valid=FILES      labelled rows that the model did not train on, to measure the loss;
                      without them it is estimated on pool rows that are set apart
@@ -76,7 +80,8 @@ def export(
     paths = one_role_each({role: files for role, files in named.items() if files is not None})
     folder = OutputFolder(out, "export", _FILES)
     folder.check([checkpoint, *(path for own in paths.values() for path in own)])
-    rows: dict[str, list[Utterance]] = {role: [] for role in named}
+    rows: dict[str, Sequence[Utterance]] = dict.fromkeys(named, ())
+    rows |= _rows_of_run(checkpoint) if len(paths) < len(named) else {}
     rows |= {role: read_utterances(own, columns or Columns(), labelled=role != "pool") for role, own in paths.items()}
 
     from nlusift.export.graphs import exportable
@@ -96,6 +101,22 @@ def export(
             for name in _FILES:
                 shutil.copy(best.model.folder / name, draft)
         return Export(out, best.megabytes, best.loss.worst if best.loss else None, summary)
+
+
+def _rows_of_run(folder: Path) -> dict[str, Sequence[Utterance]]:
+    """A run's own files, while they are as it found them. The rows of its test file stay out."""
+    try:
+        record = Record.read(folder)
+        settings = FilesSettings.parse(record.config["dataset"])
+        corpus = settings.load()
+        pool = read_utterances(settings.pool, settings.columns, labelled=False) if settings.pool else []
+    except (OSError, KeyError, UserError):
+        return {}
+    if corpus_hash(corpus) != record.data_hashes.get("corpus"):
+        return {}
+    test = corpus.tests["test"]
+    train = [*corpus.train, *test] if corpus.test_held_out else corpus.train
+    return {"train": train, "pool": drop_duplicates(pool, [test]), "valid": corpus.valid}
 
 
 def _tables(search: "Search", best: "Candidate", weights: Path) -> Iterator[Table]:
@@ -142,8 +163,9 @@ def _notes(search: "Search", best: "Candidate", max_loss: float) -> Iterator[str
 
     more = "Give valid=FILES with labelled rows, or pool=FILES with more logged utterances."
     if not search.can_judge:
+        rows = f"{len(search.judge.texts)}, with {len(search.judge.rows)} in scope"
         done = "" if best.plan.layers else ", so the model was only quantised"
-        yield f"Too few rows to judge the loss ({len(search.judge.rows)}, of {LEAST_ROWS} needed){done}. {more}"
+        yield f"Too few rows to judge the loss ({rows}; it takes {LEAST_ROWS}, half of them in scope){done}. {more}"
     elif best.loss and best.loss.worst > max_loss + 1e-9:
         yield f"The loss is more than max_loss={max_loss}."
     elif best.loss and best.loss.margin > max(2 * max_loss, 0.01):
@@ -151,6 +173,6 @@ def _notes(search: "Search", best: "Candidate", max_loss: float) -> Iterator[str
     if search.can_judge and search.tried[0].plan.layers and not best.plan.layers:
         yield "Fewer layers lost too much. More pool rows, or a greater max_loss=, would give a smaller model."
     if search.material.source == "training rows" and search.judge.rows:
-        yield f"The model has learnt the training rows, so they flatter it, and its export too. {more}"
+        yield f"The model has learnt the training rows, so they are a poor judge. {more}"
     if getattr(getattr(search.teacher, "embeddings", None), "lexicon", None):
         yield "The export reads an unknown word as unknown, where the model took it for a near one."

@@ -11,7 +11,7 @@ from nlusift.errors import UserError
 from nlusift.models import unpadded
 from nlusift.models.classifier import Classifier
 from nlusift.models.exported import Exported
-from nlusift.models.frozen import Frozen
+from nlusift.models.frozen import Frozen, SharedEncoder
 from nlusift.models.ic_ner import IcNer, RoutedHeads
 from nlusift.models.pooling import Pooling
 from nlusift.models.protocol import Model
@@ -36,7 +36,9 @@ def exportable(model: Model) -> Exportable:
 
 
 def network_of(model: Exportable) -> Transformer | Recurrent:
-    return cast(Sentence, model.encoder) if isinstance(model, Frozen) else model  # a loaded one has its own
+    if not isinstance(model, Frozen):
+        return model
+    return model.encoder.encoder if isinstance(model.encoder, SharedEncoder) else model.encoder
 
 
 class Graph(nn.Module):

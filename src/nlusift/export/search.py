@@ -81,10 +81,10 @@ class Search:
 
     @property
     def can_judge(self) -> bool:
-        return len(self.judge.rows) >= LEAST_ROWS
+        return len(self.judge.texts) >= LEAST_ROWS and 2 * len(self.judge.rows) >= LEAST_ROWS
 
     def smallest(self, max_loss: float) -> Candidate:
-        """With too few rows to judge, nothing is dropped; quantising alone has not been seen to lose a point."""
+        """With too few rows to judge, nothing is dropped."""
         if not self.can_judge:
             return self.make(Plan(group=2 if isinstance(self.teacher, Transformer) else 1))
 

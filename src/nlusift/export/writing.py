@@ -1,6 +1,7 @@
 """Writing a model's folder: the ONNX graph, its tokenizer and its labels."""
 
 import contextlib
+import copy
 import json
 import logging
 import tempfile
@@ -18,7 +19,7 @@ from nlusift import plugins
 from nlusift.data.words import TOKEN_PATTERN
 from nlusift.errors import UserError
 from nlusift.export.embeddings import QuantisedEmbedding
-from nlusift.export.graphs import Exportable, Graph
+from nlusift.export.graphs import Exportable, Graph, network_of
 from nlusift.models.card import Card, checksums
 from nlusift.models.exported import GRAPH_FILE, LABELS_FILE, TOKENIZER_FILE, ExportedSettings
 from nlusift.models.labels import Labels
@@ -33,6 +34,9 @@ _WHOLE_NUMBER = r"(?<!\w)(?<!\w[-.:'])\d+(?!\w|[-.:]\w|'(?!s\b)\w)"
 def write_model(model: Exportable, folder: Path, threshold: float, embeddings: QuantisedEmbedding | None) -> None:
     """With quantised `embeddings`, the other weights are written in 8 bits; without, all are in 32."""
     folder.mkdir(parents=True, exist_ok=True)
+    if network_of(model).device.type != "cpu":
+        model = copy.deepcopy(model)
+        network_of(model).cpu()
     graph = Graph(model, embeddings).eval()
     network = graph.network
     if isinstance(network, Recurrent):
