@@ -56,7 +56,7 @@ def test_samples_mark_pruned_and_unknown_words_as_the_model_reads_them(written):
 
 def test_a_sample_leaves_out_the_slots_that_everyone_agrees_on(tmp_path):
     gold = [GOLD[4] | {"slots": [*GENRE, {"type": "manner", "start": 10, "end": 16}]}]
-    a, b = run(tmp_path, wrong=set(), gold=gold), run(tmp_path, wrong=set(), gold=gold)
+    a, b = (run(tmp_path, wrong=set(), gold=gold, useful={"play", "jazz", "please"}) for _ in "ab")
     (a / "predictions/test.jsonl").write_text(json.dumps(gold[0] | {"predicted": GOLD[4]}) + "\n")
     written = api.compare(a, b, out=tmp_path / "errors.md").markdown()
     assert "| B |  | manner: please |" in written and "genre: " not in written

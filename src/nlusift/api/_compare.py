@@ -46,7 +46,7 @@ def compare(
                      points) beyond chance, or if an intent has vanished or lost all its rows
     must_pass=FILES  gate: exit with 1 unless the new model gets all these labelled rows right
     test_set=        which of the runs' test sets (default: test)
-    samples=         for two runs, how many utterances to show with their pruned words marked (default: 3)
+    samples=         for recurrent models, how many utterances to show with pruned words marked (default: 3)
     out=FILE.md      the summary, fit for a pull request (default: outputs/compare/A-vs-B-TEST_SET.md)
     columns.intent=  for gold columns without usual names; prediction_columns.intent= for predictions
 

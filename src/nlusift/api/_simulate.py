@@ -4,12 +4,14 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from nlusift.data.formats import Columns, Files, expand, read_utterances
+from nlusift.data.labels import LabelAligner
 from nlusift.errors import UserError
 from nlusift.feedback import simulator
 from nlusift.feedback.audit import Audit, audit
 from nlusift.feedback.logs import WRITABLE, write_log
 from nlusift.feedback.mining import mine
 from nlusift.feedback.settings import MiningSettings, UserRates
+from nlusift.models.labels import Labels
 from nlusift.models.protocol import Model
 from nlusift.outputs import guard
 from nlusift.settings import checked
@@ -72,6 +74,9 @@ def simulate(
         from nlusift.models.checkpoint import load
 
         checkpoint = load(checkpoint)
+    if isinstance(checkpoint, Model):
+        labels = Labels.of_model(checkpoint)
+        rows = list(map(LabelAligner(intents=labels.intents, domains=labels.domains), rows))
     traffic = simulator.simulate(checkpoint, rows, rates, seed=seed, arm=arm, dialogues=dialogues)
     write_log(traffic.logs, out)
     if truth:

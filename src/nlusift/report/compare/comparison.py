@@ -1,11 +1,13 @@
 """A comparison, and the gate's verdict on it."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 from rich.console import Group
+from rich.text import Text
 
 from nlusift.data.label_notes import first_few
 from nlusift.errors import UserError
@@ -22,7 +24,7 @@ from nlusift.report.runs import job_name
 from nlusift.runs.packed import Result
 from nlusift.settings import suggest
 
-_PRINTED_LINES = 12
+_PRINTED_LINES = 8
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Comparison(Document):
     """`problems` are the reasons why the gate failed."""
 
     out: Path | None = None
+    next_step: str = ""
 
     @property
     def failed(self) -> bool:
@@ -43,7 +46,12 @@ class Comparison(Document):
             for table in self.tables
         ]
         notes = [*self.notes, *([f"The whole comparison is in {self.out}."] if self.out else [])]
-        return Document(self.title, tables, problems=self.problems, notes=notes).__rich__()
+        whole = Document("", tables, notes=notes).__rich__()
+        # The verdict comes last, where a terminal leaves it in view.
+        verdict = Document(
+            f"{self.title}.", [], problems=self.problems, notes=[self.next_step] if self.next_step else []
+        )
+        return Group(whole, Text(), verdict.__rich__())
 
 
 def compare_sides(
@@ -79,7 +87,10 @@ def compare_sides(
     remarks += dict.fromkeys(note for side in (old, new) if side.source.record for note in side.source.record.notes)
     problems = [*([] if max_drop is None else losses), *(_must_pass_failures(must_pass) if must_pass else ())]
     gated = max_drop is not None or must_pass is not None
-    return Comparison(_title(judgement, problems, gated=gated), tables, problems=problems, notes=remarks)
+    ships = new.source.record is not None and not problems and not losses
+    next_step = f"Next: nlusift export checkpoint={shlex.quote(str(new.source.path))} out=shipped" if ships else ""
+    title = _title(judgement, problems, gated=gated)
+    return Comparison(title, tables, problems=problems, notes=remarks, next_step=next_step)
 
 
 def compare_counts(old: Result, new: Result, test_set: str, max_drop: float | None) -> Comparison:

@@ -47,6 +47,8 @@ def word_tables(old: Side, new: Side, samples: int, *, slots: bool) -> list[Tabl
         )
         for side in (old, new)
     )
+    if a.vocabulary is None and b.vocabulary is None:
+        samples = 0  # with no word to mark, they would repeat the rows that were fixed and broken
     return [*_unknown_words([a, b]), *_kept_by_one(a, b), *_kept_by_one(b, a), *_samples(a, b, kinds, samples)]
 
 
