@@ -93,3 +93,12 @@ overlaps:
     arms:
       intent-only: {models: [att_birnn-int], arms: [sparse_emb_sized]}
       joint: {models: [att_birnn], arms: [sparse_emb_sized]}
+  - title: Intent errors before and after pruning by the rule, which keeps fewer words (Table 4)
+    arms:
+      unpruned: {models: [att_birnn-int], arms: [none]}
+      pruned: {models: [att_birnn-int], arms: [sparse_emb_paper]}
+    paper: {atis: 0.387, snips: 0.172}
+  - title: Intent errors after pruning by the rule, without and with slot filling (Table 5)
+    arms:
+      intent-only: {models: [att_birnn-int], arms: [sparse_emb_paper]}
+      joint: {models: [att_birnn], arms: [sparse_emb_paper]}

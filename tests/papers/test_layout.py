@@ -73,3 +73,12 @@ def test_a_dry_run_in_an_empty_store_goes_by_the_published_times(workspace):
     published = read_pack(EXPERIMENTS / "sparseemb-table3" / "results" / "cpu")
     assert all(0.3 < job.seconds / published[job.job].record.timings["fit"] < 3 for job in plan.jobs)
     assert "by the published records" in str(plan)
+
+
+def test_a_figure_from_fewer_seeds_says_so(tmp_path):
+    for arm, seed in (("none", 0), ("none", 1), ("sparse_emb_sized", 1)):
+        write_run(tmp_path, arm, seed, first(970), cell={"dataset": "snips"})
+    write_sweep(tmp_path, table="sparseemb-table3")
+    [opening] = analyse(tmp_path).opening
+    assert [line.cells[1] for line in opening.lines] == ["97.00 (97.03)", "97.00 [1] (97.86)"]
+    assert opening.title.endswith("[k]: k seeds, not 2")

@@ -19,14 +19,17 @@ def papers_layout(paper: Paper, estimates: Sequence[Estimate]) -> Iterator[Table
     }
     columns = [column for column in paper.columns if any((row, column) in cells for row in paper.rows)]
     everywhere = all(found.stand_in for found in cells.values())
+    seeds = max((len(found.by_seed) for found in cells.values()), default=0)
     lines = []
     for row in paper.rows:
         own = [cells.get((row, column)) for column in columns]
         if any(own):
             stand_in = not everywhere and any(found.stand_in for found in own if found)
-            lines.append(Line([marked(row, stand_in), *map(_text, own)]))
+            lines.append(Line([marked(row, stand_in), *(_text(found, seeds) for found in own)]))
     if lines:
         title = f"{paper.source}: ours{', on a stand-in' if everywhere else ''} (and the paper's)"
+        if any(len(found.by_seed) < seeds for found in cells.values()):
+            title += f". [k]: k seeds, not {seeds}"
         yield Table(title, ["", *columns], lines)
 
 
@@ -35,9 +38,11 @@ def _only(estimates: Sequence[Estimate], *places: Place) -> Estimate | None:
     return found[0] if len(found) == 1 else None
 
 
-def _text(row: Estimate | None) -> str:
+def _text(row: Estimate | None, seeds: int) -> str:
     if row is None:
         return ""
     contrast = row.contrasts.get(BASELINE) if row.metric in RELATIVE else None
     ours = starred(figure_text(row.mean, row), bool(contrast and contrast.significant))
+    if len(row.by_seed) < seeds:
+        ours += f" [{len(row.by_seed)}]"
     return ours if row.figure is None else f"{ours} ({paper_text(row)})"
