@@ -15,7 +15,7 @@ def test_every_commands_help_has_an_example(command, capsys):
     [
         ("predcit", "There is no command predcit; did you mean predict?"),
         ("predict chekpoint=a input=b out=c", "There is no setting chekpoint; did you mean checkpoint?"),
-        ("predict checkpoint=a input=b", "out= is required."),
+        ("convert input=b", "out= is required."),
         ("predict checkpoint=a checkpoint=b", "checkpoint is given twice; give it once."),
         ("predict a", "Cannot read a: settings are written key=value, and --help lists them."),
         (

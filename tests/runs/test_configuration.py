@@ -32,9 +32,9 @@ def test_every_config_composes_and_opens_with_a_command(path):
     if group == "launcher":
         assert choose_launcher({"launcher": name}, COMPOSER).name == name
         return
-    needs = {"dataset=files": ["dataset.train=a.csv"]}.get(
-        f"{group}={name}", ["model=slot_gated"] * (group == "sparsity")
-    )
+    needs = ["dataset.train=a.csv"] if name == "files" else []
+    if group == "sparsity":  # with the model that its opening command names
+        needs = [word for word in command_of(path) if word.startswith("model=")]
     (config,) = configs(f"{group}={name}", *needs)
     assert group == "experiment" or getattr(getattr(config, group), "name", name) == name
 

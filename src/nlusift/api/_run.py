@@ -46,7 +46,7 @@ def run(*overrides: str) -> "Run | Report | Searched | DryRun | str":
     selection=   none (default), guarded, clean, herding, badge, greedy, diversity, random, margin, all;
                  selection.n= is the number of picks, and alone it means guarded
     sparsity=    none (default), sparse_emb, sparse_emb_paper, sparse_emb_sized, sanitize, compress, robust,
-                 or a control: frequency, no_penalty, unknown_vector, word_dropout
+                 export, or a control: frequency, no_penalty, unknown_vector, word_dropout
     seed=        0 (default); in a sweep 0,1,2 or 'range(5)'
     GROUP.KEY=   any setting of a group, such as model.epochs=3 or runtime.threads=1
     trainer=     Lightning's Trainer: default, cpu, gpu, ddp; trainer.accumulate_grad_batches=2 and the like

@@ -83,6 +83,7 @@ def _counts(line: Mapping[str, Any], members: Mapping[str, pl.DataFrame]) -> pl.
 
 def write_pack(results: Mapping[str, Result], folder: Path) -> None:
     """The same results give the same bytes, so that version control sees no change where there is none."""
+    lines: dict[str, dict[str, Any]]
     lines = {job: {"job": job, "record": results[job].record.model_dump(mode="json")} for job in sorted(results)}
     shapes: dict[tuple[int, str], dict[str, pl.DataFrame]] = defaultdict(dict)
     for job in lines:
