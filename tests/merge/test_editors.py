@@ -215,6 +215,14 @@ def test_a_legacy_encoding_stays_and_refuses_only_what_it_cannot_hold():
     assert len(merged.held) == 1 and "Save it as UTF-8" in merged.held[0]
 
 
+def test_a_text_that_tags_must_split_is_added_once_and_one_spaced_otherwise_is_new():
+    write_utterances([Utterance("thank you", "chat")], Path("train"))
+    inside = {"text": "at 3pm", "intent": "chat", "slots": [{"type": "hour", "start": 3, "end": 4}]}
+    for _ in range(2):
+        merge("train", inside, {"text": "thankyou", "intent": "chat"})
+        assert Path("train/seq.in").read_text() == "thank you\nat 3 pm\nthankyou\n"
+
+
 def test_a_packed_file_stays_packed():
     Path("train.csv.gz").write_bytes(gzip.compress(b"text,intent\nstop,chat\nrock,music\n"))
     assert merge("train.csv.gz", RELABEL, ADD).slots_lost == 1

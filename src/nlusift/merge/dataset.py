@@ -8,9 +8,11 @@ from pathlib import Path
 
 from nlusift.data.duplicates import dedup_key
 from nlusift.data.formats import Columns, format_of, read_located
+from nlusift.data.formats.annotations import cut_at_slots, word_spans
 from nlusift.data.formats.base import collecting_notes
 from nlusift.data.labels import OUT_OF_SCOPE, IntentSpellings, is_out_of_scope
 from nlusift.data.utterance import Utterance
+from nlusift.data.words import token_spans
 from nlusift.errors import UserError
 from nlusift.merge.answers import Answer
 from nlusift.merge.editors import editor_of
@@ -44,9 +46,10 @@ class Drafts:
     slots_lost: int = 0
 
 
-def spaceless_key(text: str) -> str:
-    """`dedup_key`, also across the spaces that a format with tags puts at a slot's edges."""
-    return dedup_key(text).replace(" ", "")
+def keys_once_stored(row: Utterance) -> set[str]:
+    """A row's `dedup_key`, and those that it would have in a format that splits its text at slots or into tokens."""
+    splits = (cut_at_slots(spans(row.text), row) for spans in (word_spans, token_spans))
+    return {dedup_key(row.text), *(dedup_key(" ".join(row.text[slice(*span)] for span in each)) for each in splits)}
 
 
 def marks_of(row: Utterance) -> list[tuple[str, int, str]]:

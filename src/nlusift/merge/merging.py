@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from nlusift.data.duplicates import dedup_key
 from nlusift.data.formats import Columns, expand, format_of, left_behind, write_utterances
 from nlusift.data.labels import is_out_of_scope
 from nlusift.data.utterance import Utterance
 from nlusift.merge.answers import Answer, read_answers, with_edits_found
-from nlusift.merge.dataset import Change, Dataset, Drafts, spaceless_key
+from nlusift.merge.dataset import Change, Dataset, Drafts, keys_once_stored
 from nlusift.merge.destination import Destination
 from nlusift.merge.intents import resolve_intents
 from nlusift.merge.plan import Plan, for_testing, plan_changes
@@ -52,7 +53,7 @@ def merge_answers(
     tested = [change for change in test_plan.changes if change not in test_drafts.refused]
     new_tests = [change.new for change in tested if change.new and not change.old]
     if test and new_tests and not tests:
-        write_utterances(new_tests, test)
+        write_utterances(sorted(new_tests, key=lambda row: row.intent or ""), test)
 
     refused = drafts.refused | test_drafts.refused
     memory = settled_path(destination.of(data.main))
@@ -89,11 +90,11 @@ def _plans(
 ) -> tuple[Plan, Plan]:
     """The plans for the training data and the test set. A text once put in the test set is never trained on."""
     stored = tests.stored if tests else []
-    in_tests = {spaceless_key(each.row.text) for each in stored}
-    held_out = in_tests | {spaceless_key(row.text) for row in _of(settled, "test")}
+    in_tests = {dedup_key(each.row.text) for each in stored}
+    held_out = in_tests | {dedup_key(row.text) for row in _of(settled, "test")}
     if held_out:
-        held_out -= {spaceless_key(each.row.text) for each in data.stored}
-    keys = [{spaceless_key(answer.asked), spaceless_key(answer.row.text)} for answer in answers]
+        held_out -= {dedup_key(each.row.text) for each in data.stored}
+    keys = [{dedup_key(answer.asked), *keys_once_stored(answer.row)} for answer in answers]
     training = [answer for answer, own in zip(answers, keys, strict=True) if not own & held_out]
     testing = [answer for answer, own in zip(answers, keys, strict=True) if own & held_out & in_tests]
     plan, test_plan = plan_changes(training, data.stored), plan_changes(testing, stored)

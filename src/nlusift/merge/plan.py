@@ -9,7 +9,7 @@ from nlusift.data.duplicates import dedup_key
 from nlusift.data.labels import OUT_OF_SCOPE, LabelAligner
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.merge.answers import Answer, same_text
-from nlusift.merge.dataset import Change, Stored, marks_of, spaceless_key
+from nlusift.merge.dataset import Change, Stored, keys_once_stored, marks_of
 from nlusift.merge.settled import settled_row
 
 
@@ -104,9 +104,9 @@ class _Planner:
         outcome = {change.old: change.new for change in self.plan.changes}
         known = defaultdict(set)
         for row in filter(None, (outcome.get(each, each.row) for each in self._stored)):
-            known[spaceless_key(row.text)].add(row.intent)
+            known[dedup_key(row.text)].add(row.intent)
         for answer in self._new:
-            intents = known[spaceless_key(answer.row.text)]
+            intents = {intent for key in keys_once_stored(answer.row) for intent in known[key]}
             if answer.row.intent in intents:
                 self.plan.agreed += 1
             elif others := sorted(filter(None, intents)):
@@ -114,7 +114,7 @@ class _Planner:
             elif answer.original_intent:
                 self.plan.held.append(answer.held("is no longer in the training data."))
             else:
-                intents.add(answer.row.intent)
+                known[dedup_key(answer.row.text)].add(answer.row.intent)
                 self.plan.changes.append(Change(answer, None, replace(answer.row, domain=self._domain(answer.row))))
 
     def _remember(self, answers: list[Answer], *, trained: bool) -> None:
