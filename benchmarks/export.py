@@ -7,6 +7,7 @@ from typing import Any
 
 from benchmarks.harness import Result, isolated, nlusift, sized
 from benchmarks.inputs import configured, trained
+from benchmarks.peers.onnx_runtime import batches
 from nlusift.data.formats import write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.export.settings import STEPS
@@ -116,15 +117,12 @@ def peer(folder: Path) -> Predict:
 
     def predict(texts: Sequence[str]) -> list[str | None]:
         rows = [tokenizer.encode(text).ids for text in texts]
-        order, best = np.argsort([len(row) for row in rows], kind="stable"), np.zeros(len(rows), dtype=int)
-        for start in range(0, len(rows), BATCH_SIZE):
-            batch = order[start : start + BATCH_SIZE]
-            widths = np.array([len(rows[row]) for row in batch])
-            mask = np.arange(widths.max()) < widths[:, None]
-            ids = np.zeros(mask.shape, np.int64)
-            ids[mask] = np.concatenate([rows[row] for row in batch])
-            [states] = session.run(None, {"input_ids": ids, "attention_mask": mask.astype(np.int64)})
-            best[batch] = ((states * mask[:, :, None]).sum(axis=1) @ head.T).argmax(axis=1)
+        best = np.zeros(len(rows), dtype=int)
+        for batch, inputs in batches(rows, BATCH_SIZE):
+            [states] = session.run(None, inputs)
+            best[batch] = ((states * inputs["attention_mask"][:, :, None].astype(bool)).sum(axis=1) @ head.T).argmax(
+                axis=1
+            )
         return [labels[index] for index in best]
 
     return predict

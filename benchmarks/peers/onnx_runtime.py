@@ -3,10 +3,12 @@
 import json
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 INPUTS = ("input_ids", "attention_mask")
@@ -33,6 +35,18 @@ def export(model: Path, folder: Path) -> None:
         shutil.copy(model / name, folder)
 
 
+def batches(rows: list[list[int]], size: int) -> Iterator[tuple[NDArray[np.intp], dict[str, NDArray[np.int64]]]]:
+    """Padded batches of rows sorted by length, each with its rows' positions."""
+    order = np.argsort([len(row) for row in rows], kind="stable")
+    for start in range(0, len(rows), size):
+        batch = order[start : start + size]
+        widths = np.array([len(rows[row]) for row in batch])
+        mask = np.arange(widths.max()) < widths[:, None]
+        ids = np.zeros(mask.shape, np.int64)
+        ids[mask] = np.concatenate([rows[row] for row in batch])
+        yield batch, dict(zip(INPUTS, (ids, mask.astype(np.int64)), strict=True))
+
+
 def label(folder: Path, source: Path, out: Path) -> None:
     texts = [json.loads(line)["text"] for line in source.read_text("utf-8").splitlines()]
     labels = json.loads((folder / "config.json").read_bytes())["id2label"]
@@ -42,14 +56,8 @@ def label(folder: Path, source: Path, out: Path) -> None:
     rows = [row.ids for row in tokenizer.encode_batch_fast(texts)]
     session = onnxruntime.InferenceSession(folder / "model.onnx")
     logits = np.empty((len(rows), len(labels)), np.float32)
-    order = np.argsort([len(row) for row in rows], kind="stable")
-    for start in range(0, len(rows), BATCH_SIZE):
-        batch = order[start : start + BATCH_SIZE]
-        widths = np.array([len(rows[row]) for row in batch])
-        mask = np.arange(widths.max()) < widths[:, None]
-        ids = np.zeros(mask.shape, np.int64)
-        ids[mask] = np.concatenate([rows[row] for row in batch])
-        [logits[batch]] = session.run(None, dict(zip(INPUTS, (ids, mask.astype(np.int64)), strict=True)))
+    for batch, inputs in batches(rows, BATCH_SIZE):
+        [logits[batch]] = session.run(None, inputs)
     confidences = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
     with out.open("w", encoding="utf-8") as file:
         for text, best, confidence in zip(texts, logits.argmax(axis=1), confidences.tolist(), strict=True):

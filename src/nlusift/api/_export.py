@@ -172,7 +172,7 @@ def _notes(search: "Search", best: "Candidate", max_loss: float) -> Iterator[str
         yield f"Too few rows to judge the loss to within max_loss={max_loss}; it may be off by the ± shown. {more}"
     if search.can_judge and search.tried[0].plan.layers and not best.plan.layers:
         yield "Fewer layers lost too much. More pool rows, or a greater max_loss=, would give a smaller model."
-    if search.material.source == "training rows" and search.judge.rows:
+    if search.material.source == "training rows" and search.can_judge:
         yield f"The model has learnt the training rows, so they are a poor judge. {more}"
     if getattr(getattr(search.teacher, "embeddings", None), "lexicon", None):
         yield "The export reads an unknown word as unknown, where the model took it for a near one."

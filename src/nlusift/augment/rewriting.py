@@ -110,7 +110,8 @@ def _units(row: Utterance, counts: Mapping[str, int]) -> list[_Unit]:
 def _utterance(row: Utterance, tokens: Sequence[_Token]) -> Utterance:
     text, spans = "", []
     for token in tokens:
-        text += " " * bool(text and vocabulary_form(token.text) != "'s")  # a possessive is one only after a word
+        if text and vocabulary_form(token.text) != "'s":  # a possessive is one only after a word
+            text += " "
         spans.append((len(text), len(text) + len(token.text)))
         text += token.text
     slots = slots_of([token.tag for token in tokens], spans)

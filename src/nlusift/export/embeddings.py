@@ -30,7 +30,7 @@ class QuantisedEmbedding(nn.Module):
         runs = self.centres[self.codes[ids].long()]
         return runs.reshape(-1, ids.shape[1], self.size) * self.scales[ids].float() * self.spread + self.mean
 
-    def table(self) -> Tensor:
+    def dequantised(self) -> Tensor:
         """The weights as they come back."""
         return self.forward(torch.arange(len(self.codes))[None])[0]
 

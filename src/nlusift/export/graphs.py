@@ -92,12 +92,12 @@ def _states(network: Transformer, embedded: Tensor) -> Tensor:
     encoder = network.hf_model.base_model
     if not network.packs:
         return encoder(inputs_embeds=embedded).last_hidden_state  # type: ignore[no-any-return]
-    table, first = encoder.embeddings, unpadded.first_position(encoder)
+    inputs, first = encoder.embeddings, unpadded.first_position(encoder)
     with torch.no_grad():
-        positions = table.position_embeddings.weight[first : first + network.tokenizer.limit]
-        if hasattr(table, "token_type_embeddings"):
-            positions = positions + table.token_type_embeddings.weight[0]
-    states: Tensor = table.LayerNorm(embedded + positions[: embedded.shape[1]])
+        positions = inputs.position_embeddings.weight[first : first + network.tokenizer.limit]
+        if hasattr(inputs, "token_type_embeddings"):
+            positions = positions + inputs.token_type_embeddings.weight[0]
+    states: Tensor = inputs.LayerNorm(embedded + positions[: embedded.shape[1]])
     for layer in unpadded.layers(encoder):
         projections: list[Any] = [layer.query, layer.key, layer.value]
         weight, bias = torch.cat([p.weight for p in projections]).T, torch.cat([p.bias for p in projections])

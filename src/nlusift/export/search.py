@@ -114,7 +114,7 @@ class Search:
         weight = network_of(model).embeddings.weight
         embeddings = QuantisedEmbedding(weight, plan.group) if plan.group else None
         if plan.layers and embeddings and isinstance(model, Transformer):
-            weight.detach().copy_(embeddings.table())  # the student learns to read them as they will be
+            weight.detach().copy_(embeddings.dequantised())  # the student learns to read them so
             cut_down(model, plan.layers, [lesson.text for lesson in self._lessons[:: len(self._lessons) // 500 + 1]])
             distil(model, self._lessons, self.steps, _RATE, self.seed, self.runtime)
             if self.material.train:

@@ -65,11 +65,11 @@ class Exported:
 
     @property
     def target(self) -> Target:
-        return "domain" if len(self.labels.domains) > 1 else "intent"
+        return self.labels.target
 
     @property
     def classes(self) -> list[str]:
-        return list(self.labels.domains) if self.target == "domain" else self.labels.intents
+        return self.labels.classes
 
     def class_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self.output("domains" if self.target == "domain" else "probabilities", texts)

@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from nlusift.data.tags import OUTSIDE
-from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
+from nlusift.data.utterance import INTENT_SEPARATOR, Target, Utterance
 from nlusift.errors import UserError
 from nlusift.metrics.scores import applicable
 from nlusift.models.protocol import Model
@@ -27,6 +27,14 @@ class Labels(BaseModel):
         """A model's own `labels`, or else its classes."""
         own = getattr(model, "labels", None)
         return own if isinstance(own, Labels) else Labels(intents=list(model.classes))
+
+    @property
+    def target(self) -> Target:
+        return "domain" if len(self.domains) > 1 else "intent"
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.domains) if self.target == "domain" else self.intents
 
     @cached_property
     def tag_ids(self) -> dict[str, int]:

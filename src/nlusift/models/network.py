@@ -118,11 +118,11 @@ class Network(nn.Module, ABC):
 
     @property
     def target(self) -> Target:
-        return "domain" if len(self.labels.domains) > 1 else "intent"
+        return self.labels.target
 
     @property
     def classes(self) -> list[str]:
-        return list(self.labels.domains) if self.target == "domain" else self.labels.intents
+        return self.labels.classes
 
     def class_logits(self, embedded: Tensor, batch: Batch) -> Tensor:
         return self._of_classes(self.forward(embedded, batch))

@@ -33,13 +33,13 @@ class Trial:
 def trial(task: Task, settings: Pruning, lam: float) -> Trial:
     words = task.network.vocabulary
     network = _fine_tune(task, settings.phase2, lam, settings.tau or 0.0)
-    table = network.embeddings.weight.detach()
-    peaks = table[-len(words) :].abs().amax(dim=1)
+    embeddings = network.embeddings.weight.detach()
+    peaks = embeddings[-len(words) :].abs().amax(dim=1)
     allowed = math.floor(round((1 - settings.prune_share) * len(words), 6))
     left = {tau: int((peaks > tau).sum()) for tau in (_TAUS if settings.tau is None else [settings.tau])}
     tau = next((tau for tau in left if left[tau] <= allowed), max(left) if lam else min(left))
-    table.copy_(torch.nn.functional.hardshrink(table, tau))
-    norms = dict(zip(words, table[1 : len(words) + 1].norm(dim=1).tolist(), strict=True))
+    embeddings.copy_(torch.nn.functional.hardshrink(embeddings, tau))
+    norms = dict(zip(words, embeddings[1 : len(words) + 1].norm(dim=1).tolist(), strict=True))
     pruned = network.with_vocabulary([word for word in words if norms[word] > 0])
     return Trial(lam, tau, pruned, norms, left[tau], left[tau] <= allowed)
 

@@ -53,8 +53,8 @@ def blank(row: Utterance, useful: Container[str], spared: Sequence[Slot] = ()) -
         if vocabulary_form(row.text[start:end]) in useful or any(s.start < end and s.end > start for s in spared):
             continue
         # Where the word touched a neighbour, a space keeps the two apart.
-        before = " " * bool(text[:start][-1:].strip())
-        after = " " * bool(text[end:][:1].strip())
+        before = " " if text[:start][-1:].strip() else ""
+        after = " " if text[end:][:1].strip() else ""
         first, last = start + len(before), start + len(before) + len(BLANK)
         shift = last + len(after) - end
         text = text[:start] + before + BLANK + after + text[end:]

@@ -13,9 +13,9 @@ _LEAST_DAMPING = 3e-3
 _FADE_STEPS = 50
 
 
-def group_lasso(table: Tensor) -> Tensor:
+def group_lasso(embeddings: Tensor) -> Tensor:
     """Eq. 1, smoothed as in section 3.3."""
-    return (table.square().sum(dim=1) + _EPSILON).sqrt().sum()
+    return (embeddings.square().sum(dim=1) + _EPSILON).sqrt().sum()
 
 
 class ThresholdedAdam(torch.optim.Adam):
