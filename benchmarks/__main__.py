@@ -21,6 +21,7 @@ NAMES = (
     "predict",
     "startup",
     "commands",
+    "week",
     "gate",
     "export",
 )

@@ -38,14 +38,15 @@ def measure(scratch: Path) -> Result:
             return command.format(model=model, **{key: scratch / name for key, name in places.items()}).split()
 
         seconds = [nlusift(*words(size, "process")).seconds for size in (FEW, many)]
-        _, *called = isolated(_calls, words(FEW, "imports"), words(FEW, "call"), words(many, "call"))
+        _, *called = isolated(calls, words(FEW, "imports"), words(FEW, "call"), words(many, "call"))
         name = " ".join(word for word in command.split() if "=" not in word or word.startswith("selection="))
         lines.append(Line([name, f"{many:,}", *(f"{value:.2f}" for value in (*seconds, *called))]))
     header = ["", "many", f"process, {FEW}", "process, many", f"call, {FEW}", "call, many"]
     return Result(Table("Seconds for few and for many rows", header, lines))
 
 
-def _calls(*commands: list[str]) -> list[float]:
+def calls(*commands: list[str]) -> list[float]:
+    """The seconds of each command as a Python call, one after another in this process."""
     seconds = []
     for name, *words in commands:
         function = getattr(api, name)
