@@ -6,6 +6,7 @@ from torch import Tensor, nn
 _CODES = 256
 _SAMPLE = 30_000
 _ROUNDS = 12
+_AT_ONCE = 1024
 
 
 class QuantisedEmbedding(nn.Module):
@@ -48,6 +49,10 @@ def _k_means(points: Tensor) -> Tensor:
 
 
 def _nearest(points: Tensor, centres: Tensor) -> Tensor:
-    lengths = centres.square().sum(dim=1)
-    parts = (torch.addmm(lengths, part, centres.T, alpha=-2).numpy().argmin(axis=1) for part in points.split(2048))
-    return torch.cat([torch.from_numpy(part) for part in parts])
+    """Into arrays that are made once: small results kept between large temporaries would fragment the heap."""
+    lengths, nearest = centres.square().sum(dim=1), torch.empty(len(points), dtype=torch.long)
+    distances = torch.empty(_AT_ONCE, len(centres))
+    for part, found in zip(points.split(_AT_ONCE), nearest.split(_AT_ONCE), strict=True):
+        own = torch.addmm(lengths, part, centres.T, alpha=-2, out=distances[: len(part)])
+        own.numpy().argmin(axis=1, out=found.numpy())
+    return nearest
