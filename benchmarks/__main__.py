@@ -13,6 +13,7 @@ from nlusift.report.document import Document
 
 NAMES = (
     "finetune",
+    "fewshot",
     "attribution",
     "diversity",
     "scale",

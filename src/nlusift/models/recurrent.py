@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Protocol, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -23,9 +23,6 @@ from nlusift.models.labels import Labels
 from nlusift.models.network import Logits, Network
 from nlusift.models.spelling import UNKNOWN, WordEmbedding
 
-if TYPE_CHECKING:
-    from nlusift.models.settings import RecurrentSettings
-
 Groups = Sequence[Sequence[str]]
 
 _WEIGHTS_FILE = "model.safetensors"
@@ -38,6 +35,21 @@ def word_counts(rows: Iterable[Utterance]) -> Counter[str]:
     counts = Counter(vocabulary_form(row.text[start:end]) for row in rows for start, end in token_spans(row.text))
     del counts[vocabulary_form(BLANK)]
     return counts
+
+
+class Sizes(Protocol):
+    @property
+    def joint(self) -> bool: ...
+    @property
+    def embedding_size(self) -> int: ...
+    @property
+    def hidden_size(self) -> int: ...
+    @property
+    def dropout(self) -> float: ...
+    @property
+    def slot_weight(self) -> float: ...
+    @property
+    def max_length(self) -> int: ...
 
 
 class Attention(nn.Module):
@@ -58,9 +70,7 @@ class Attention(nn.Module):
 
 
 class Recurrent(Network, ABC):
-    def __init__(
-        self, settings: "RecurrentSettings", labels: Labels, vocabulary: Sequence[str], shared: Groups = ()
-    ) -> None:
+    def __init__(self, settings: Sizes, labels: Labels, vocabulary: Sequence[str], shared: Groups = ()) -> None:
         """Each word of `vocabulary` has a row of the embedding, and after them each group of `shared` has one."""
         super().__init__(labels)
         self.settings = settings
@@ -86,11 +96,11 @@ class Recurrent(Network, ABC):
         """
 
     @classmethod
-    def build(cls, settings: "RecurrentSettings", train: Sequence[Utterance]) -> Self:
+    def build(cls, settings: Sizes, train: Sequence[Utterance]) -> Self:
         return cls(settings, Labels.of(train, slots=settings.joint), sorted(word_counts(train)))
 
     @classmethod
-    def restore(cls, settings: "RecurrentSettings", folder: Path) -> Self:
+    def restore(cls, settings: Sizes, folder: Path) -> Self:
         def read(name: str) -> Any:
             return json.loads((folder / name).read_bytes()) if (folder / name).exists() else ()
 

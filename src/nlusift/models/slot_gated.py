@@ -1,18 +1,20 @@
 """The slot-gated model of Goo et al. (2018), with full attention or intent attention only."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
-from nlusift.models.recurrent import Attention, Recurrent
+from nlusift.models.recurrent import Attention, Recurrent, Sizes
 
-if TYPE_CHECKING:
-    from nlusift.models.settings import SlotGatedSettings
+
+class GatedSizes(Sizes, Protocol):
+    @property
+    def attention(self) -> str: ...
 
 
 class SlotGated(Recurrent):
-    settings: "SlotGatedSettings"
+    settings: GatedSizes
 
     def add_heads(self, state_size: int) -> None:
         self.intent_attention = Attention(state_size, 2 * state_size)

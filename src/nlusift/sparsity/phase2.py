@@ -72,7 +72,7 @@ def _fine_tune(task: Task, settings: Phase2, lam: float, tau: float) -> Recurren
         steps=max(settings.steps, settings.epochs * len(task.train) // settings.batch_size),
         batch_size=settings.batch_size,
         lr=settings.lr,
-        clip=task.network.settings.clip,
+        clip=task.model.clip,
     )
     inputs = {"phase2": settings, "lambda": lam, "tau": tau}
     return task.fit("phase2", inputs, build, task.train, schedule, replace(recipe, augment=add_suffix, validate=False))

@@ -9,7 +9,7 @@ from nlusift.sparsity.task import Sparsified, Task
 
 def make_robust(task: Task, rewriting: Rewriting, dropout: float, *, near_words: bool) -> Sparsified:
     """Train the model for its schedule once more, on fresh rewrites of the rows in each pass."""
-    model = task.network.settings
+    model = task.model
     passes = model.passes(math.ceil(len(task.train) / model.batch_size), len(task.network.labels.intents))
     rewriter = Rewriter(task.train, task.counts, rewriting, task.seed)
     rows = [row for _ in range(passes) for row in rewriter.one_pass()]

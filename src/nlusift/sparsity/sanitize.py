@@ -13,7 +13,7 @@ from nlusift.sparsity.task import Sparsified, Task
 
 
 def sanitize(task: Task, settings: Pruning) -> Sparsified:
-    model = task.network.settings
+    model = task.model
 
     def plain_fit(rows: Sequence[Utterance]) -> Recurrent:
         return task.fit("sanitize", {}, lambda: model.build(rows), rows, model)

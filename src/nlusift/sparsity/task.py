@@ -11,7 +11,7 @@ from nlusift.data.utterance import Utterance
 from nlusift.models.network import Network
 from nlusift.models.protocol import SavableModel
 from nlusift.models.recurrent import Recurrent, word_counts
-from nlusift.models.settings import ModelSettings, RuntimeSettings, TrainingConfig
+from nlusift.models.settings import ModelSettings, RecurrentSettings, RuntimeSettings, TrainingConfig
 from nlusift.training.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -44,13 +44,18 @@ class Task:
     fit: Fit
     seed: int = 0
 
+    @property
+    def model(self) -> RecurrentSettings:
+        assert isinstance(self.network.settings, RecurrentSettings)
+        return self.network.settings
+
     @cached_property
     def counts(self) -> Counter[str]:
         return word_counts(self.train)
 
     def refit(self, name: str, inputs: Mapping[str, Any], build: Callable[[], Recurrent], share: float) -> Recurrent:
         """Train a changed copy of the model for a share of its schedule."""
-        return self.fit(name, inputs, build, self.train, self.network.settings.shortened(share))
+        return self.fit(name, inputs, build, self.train, self.model.shortened(share))
 
 
 @dataclass(frozen=True)

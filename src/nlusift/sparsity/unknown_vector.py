@@ -11,7 +11,7 @@ from nlusift.training.recipe import Recipe
 
 
 def train_unknown_vector(task: Task, rate: float) -> Sparsified:
-    model = task.network.settings
+    model = task.model
     chances = torch.zeros(task.network.embeddings.num_embeddings, device=task.network.device)
     chances[[task.network.rows[word] for word, count in task.counts.items() if count == 1]] = rate
 
