@@ -74,6 +74,10 @@ class Dataset:
         self.main = max(self.located, key=lambda path: (intents[path], len(self.located[path])))
         """The file with the most intents, which takes the new ones."""
 
+    def home_of(self, row: Utterance) -> Path:
+        """The file that a new row goes to."""
+        return self._home.get(row.intent, self.main)
+
     def rows_after(self, changes: Sequence[Change]) -> list[Utterance]:
         """Every row, with the added ones after the last of their intent."""
         outcome = {change.old: change.new for change in changes if change.old}
@@ -140,7 +144,7 @@ class Dataset:
             if old:
                 of(old.path).removed.add(old.position)
             if new:
-                of(self._home.get(new.intent, self.main)).added.append(new)
+                of(self.home_of(new)).added.append(new)
         return edits
 
 

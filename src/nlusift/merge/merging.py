@@ -16,6 +16,7 @@ from nlusift.merge.intents import resolve_intents
 from nlusift.merge.plan import Plan, for_testing, plan_changes
 from nlusift.merge.settled import read_settled, remember, settled_path, settled_row
 from nlusift.merge.summary import Merged
+from nlusift.merge.templates import plan_templates
 from nlusift.outputs import keeping_previous
 
 
@@ -39,14 +40,14 @@ def merge_answers(
     plan, test_plan = _plans(resolved, data, tests, settled, test_share)
 
     with tempfile.TemporaryDirectory() as scratch:
-        test_drafts = tests.drafts(test_plan.changes, Path(scratch)) if tests else Drafts()
+        test_drafts = _drafts(test_plan, tests, Path(scratch)) if tests else Drafts()
         if destination.out and not destination.source:
             drafts, changes = Drafts(), plan.changes
             with keeping_previous(destination.out):
                 write_utterances(data.rows_after(changes), destination.out)
             left_behind(train)
         else:
-            drafts = data.drafts(plan.changes, Path(scratch))
+            drafts = _drafts(plan, data, Path(scratch))
             changes = [change for change in plan.changes if change not in drafts.refused and drafts.files]
             destination.commit(drafts.files)
         Destination().commit(test_drafts.files)
@@ -103,6 +104,13 @@ def _plans(
     test_plan.changes += [change for change in plan.changes if change in moved]
     plan.changes = [change for change in plan.changes if change not in moved]
     return plan, test_plan
+
+
+def _drafts(plan: Plan, data: Dataset, scratch: Path) -> Drafts:
+    slots_lost = plan_templates(plan, data)
+    drafts = data.drafts(plan.changes, scratch)
+    drafts.slots_lost += slots_lost
+    return drafts
 
 
 def _of(settled: Sequence[Utterance], outcome: str) -> list[Utterance]:

@@ -139,6 +139,8 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 def aligned(chunks: Sequence[str], text: str) -> list[Span]:
     """Where the chunks of a text stand in it. They may differ in spacing and case, but in no other character."""
+    if text.split() == chunks:
+        return word_spans(text)
     visible = [index for index, character in enumerate(text) if not character.isspace()]
     bare = ["".join(chunk.split()) for chunk in chunks]
     joined = "".join(bare)

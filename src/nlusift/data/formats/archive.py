@@ -16,7 +16,7 @@ from nlusift.data.formats.columns import USUAL, Columns, listed
 from nlusift.data.formats.exports import AmendableExport
 from nlusift.data.formats.folders import Finder, data_among, walk
 from nlusift.data.formats.streams import MAX_DOCUMENT
-from nlusift.data.formats.votes import agreed
+from nlusift.data.formats.votes import agreed, by_task
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -85,7 +85,7 @@ class Archive(Format):
                 note(path, f"not taken for utterances, and so passed over: {listed(others)}.")
             rows = (row for part, kind in parts.items() for _, row in kind.read(part, columns))
             if len(parts) > 1 and all(kind.may_lack_labels(part, columns) for part, kind in parts.items()):
-                yield from agreed(enumerate(_by_task(rows), 1), path, self.unit)  # doccano has a file an annotator
+                yield from agreed(by_task(rows), path, self.unit)  # doccano has a file an annotator
             else:
                 yield from enumerate(rows, 1)
 
@@ -100,6 +100,11 @@ class Archive(Format):
     def unread(self, path: Path) -> list[str]:
         with self._parts(path) as (parts, _):
             return [each for part, kind in parts.items() for each in kind.unread(part)]
+
+    def as_stored(self, rows: Sequence[Utterance], path: Path, columns: Columns) -> list[Utterance]:
+        with self._parts(path) as (parts, _):
+            part, kind = next(iter(parts.items()))
+            return kind.as_stored(rows, part, columns)
 
     def amend(
         self, source: Path, out: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns = USUAL
@@ -158,10 +163,3 @@ def _root(archive: zipfile.ZipFile, path: Path) -> Member:
 def _name(info: zipfile.ZipInfo) -> str:
     """Windows' own archiver may write backslashes."""
     return "/".join(part for part in info.filename.replace("\\", "/").split("/") if part not in ("", "."))
-
-
-def _by_task(rows: Iterator[Utterance]) -> list[list[Utterance]]:
-    tasks = defaultdict(list)
-    for number, row in enumerate(rows):
-        tasks[row.text, str(row.extra.get("id", f"row {number}"))].append(row)
-    return list(tasks.values())

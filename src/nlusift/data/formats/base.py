@@ -86,6 +86,10 @@ class Format(ABC):
         """Write the rows with values to choose from, if the format has a place for them."""
         self.write(rows, path)
 
+    def as_stored(self, rows: Sequence[Utterance], path: Path, columns: Columns) -> list[Utterance]:
+        """What `read` would give for each row once `amend` has added it, where an export keeps it as a template."""
+        return list(rows)
+
     def amend(
         self, source: Path, out: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns = USUAL
     ) -> None:

@@ -22,6 +22,8 @@ _OURS = ("text", "intent", "domain", "slots", "fields")
 """The tags rule: xSID's `slots` is an older annotation. `fields` is a JSON object of the fields that pass through."""
 _SURELY_COMMENT = re.compile(rf"(?i)# +[\w.-]+ *[=:]|#\s*({'|'.join(_OURS)})\s*[=:]")
 _XSID_LINE = re.compile(r"([0-9]{1,6})\t[^\t]+\t[^\t]+\t(?:O|[BI]-[^\t]+)")
+_LABEL_STUDIO = " -X- _ "
+"""What stands between a token and its tag in Label Studio's export, where a tag may have spaces in it."""
 _SAMPLE = 2000
 """Utterances from which a file's columns are told."""
 
@@ -82,7 +84,7 @@ class _Layout:
         try:
             for number, line in block:  # noqa: B007 (an error names it)
                 cells = _cells(line)
-                if self._is_comment(line, cells):
+                if line[0] in "#-" and self._is_comment(line, cells):
                     _note_comment(line, comments)
                 elif _is_blank_token(line, cells):
                     continue
@@ -178,6 +180,11 @@ def _rows(block: Block) -> list[list[str]]:
 
 def _cells(line: str) -> list[str]:
     line = line.strip(" \t")
+    if " " not in line:
+        return line.split("\t")
+    if _LABEL_STUDIO in line:
+        token, _, tag = line.partition(_LABEL_STUDIO)
+        return [token, *_LABEL_STUDIO.split(), tag]
     return [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else [c for c in line.split(" ") if c]
 
 

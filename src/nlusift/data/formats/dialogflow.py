@@ -12,8 +12,17 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from nlusift.data.formats.columns import Columns
-from nlusift.data.formats.exports import AmendableExport, Documents, Example, children, get, items, list_in
-from nlusift.data.formats.phrases import AT_SIGN, chunks_of, from_chunks, from_template
+from nlusift.data.formats.exports import (
+    AmendableExport,
+    Documents,
+    Example,
+    children,
+    fits_no_intent,
+    get,
+    items,
+    list_in,
+)
+from nlusift.data.formats.phrases import AT_SIGN, ValuesOf, chunks_of, from_chunks, from_template
 from nlusift.data.labels import is_out_of_scope
 from nlusift.data.utterance import Slot, Utterance
 
@@ -29,14 +38,14 @@ class _Intent(NamedTuple):
     """Its training phrases, by language."""
 
 
-def phrase_utterance(phrase: Any, intent: Any, definition: Any) -> Utterance:
+def phrase_utterance(phrase: Any, intent: Any, definition: Any, values_of: ValuesOf = lambda entity: ()) -> Utterance:
     """A training phrase of any version of Dialogflow. Those of a fallback intent are negative examples."""
     chunks = get(phrase, "data") or get(phrase, "parts") or []
     row = from_chunks(chunks, _slot_and_entity, intent=intent)
     if get(phrase, "isTemplate") or get(phrase, "type") == "TEMPLATE":
-        row = from_template(row.text, AT_SIGN, lambda slot: (), intent=intent)
-    is_fallback = get(definition, "fallbackIntent") or get(definition, "isFallback")
-    return replace(row, intent=None, no_intent=True) if is_fallback and not is_out_of_scope(str(intent)) else row
+        row = from_template(row.text, AT_SIGN, values_of, intent=intent)
+    is_negative = _is_fallback(definition) and not is_out_of_scope(str(intent))
+    return replace(row, intent=None, no_intent=True) if is_negative else row
 
 
 class _Agent(AmendableExport):
@@ -52,8 +61,11 @@ class _Agent(AmendableExport):
 
     def examples(self, path: Path, documents: Documents, columns: Columns) -> Iterator[Example]:
         for name, file, phrases in self.intents(path, documents):
-            parse = functools.partial(phrase_utterance, intent=name, definition=documents[file])
             for language, source in phrases.items():
+                values = functools.partial(
+                    _entity_values, folder=path / "entities", language=language, documents=documents
+                )
+                parse = functools.partial(phrase_utterance, intent=name, definition=documents[file], values_of=values)
                 content = documents[source]
                 listed = items(content) or items(content, "trainingPhrases") or items(content, "userSays")
                 yield from (Example(listed, position, parse, language) for position in range(len(listed)))
@@ -68,13 +80,14 @@ class _Agent(AmendableExport):
         return [*(f"{name}/ ({size:,})" for name, size in sizes.items() if size), "the intents' settings"]
 
     def _intent(self, row: Utterance, path: Path, documents: Documents) -> _Intent | None:
-        for intent in self.intents(path, documents):
-            is_fallback = any(get(documents[intent.file], key) for key in ("fallbackIntent", "isFallback"))
-            if intent.name == row.intent or (row.intent is None and is_fallback):
-                return intent
+        intents = list(self.intents(path, documents))
+        fallbacks = [each for each in intents if _is_fallback(documents[each.file])]
+        if fallbacks and fits_no_intent(row, (each.name for each in intents)):
+            # One with contexts is a follow-up, which holds only after a certain intent.
+            return min(fallbacks, key=lambda each: len(items(documents[each.file], "contexts")))
         if row.intent is None:
             raise ValueError("the agent has no fallback intent, for rows that no intent fits.")
-        return None
+        return next((each for each in intents if each.name == row.intent), None)
 
 
 class DialogflowEs(_Agent):
@@ -171,6 +184,17 @@ class DialogflowCx(_Agent):
 
 
 FORMATS = (DialogflowEs(), DialogflowCx())
+
+
+def _is_fallback(definition: Any) -> bool:
+    return bool(get(definition, "fallbackIntent") or get(definition, "isFallback"))
+
+
+def _entity_values(entity: str, folder: Path, language: str, documents: Documents) -> list[str]:
+    entries = items(documents[folder / f"{entity}_entries_{language}.json"]) or items(
+        documents[folder / f"{entity}.json"], "entries"
+    )
+    return [value for entry in entries if isinstance(value := get(entry, "value"), str) and "@" not in value]
 
 
 def _slot_and_entity(chunk: dict[str, Any]) -> tuple[Any, Any]:

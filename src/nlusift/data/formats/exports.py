@@ -19,6 +19,7 @@ from nlusift.data.formats.columns import USUAL, Columns
 from nlusift.data.formats.json_text import REMOVED, Style, respliced
 from nlusift.data.formats.jsonl import json_fault
 from nlusift.data.formats.streams import document, encoding_of, open_bytes, suffix
+from nlusift.data.labels import is_out_of_scope
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.settings import suggest
@@ -93,7 +94,7 @@ class Export(Format):
         wanted = _spelt_as(columns.language or self.default_language(path, documents) or "", counts)
         if columns.language and not wanted:
             raise UserError(f"{path} has no utterances in {columns.language}; {suggest(columns.language, counts)}")
-        wanted = wanted or max(counts, key=lambda language: (counts[language], language.startswith("en")))
+        wanted = wanted or max(counts, key=lambda each: (counts[each], each.startswith("en"), each.endswith("US")))
         del counts[wanted]
         return [example for example in examples if example.language not in counts], counts
 
@@ -103,14 +104,19 @@ class AmendableExport(Export):
     def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
         """Put a row in the documents, with its intent and its slots' types if they are new."""
 
+    def stored(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> Utterance:
+        """`as_stored`, for a row with slots."""
+        return row
+
+    def as_stored(self, rows: Sequence[Utterance], path: Path, columns: Columns) -> list[Utterance]:
+        documents, _, language = self._opened(path, columns)
+        return [self.stored(row, path, documents, language) if row.slots else row for row in rows]
+
     def changes(
         self, source: Path, added: Sequence[Utterance], removed: Collection[int], columns: Columns
     ) -> dict[Path, bytes]:
         """The new content of each file that `amend` changes or makes."""
-        documents = Documents()
-        examples = [example for example in self._chosen(source, documents, columns)[0] if not _is_blank(example)]
-        languages = {example.language for example in examples if example.language}
-        language = languages.pop() if len(languages) == 1 else self.default_language(source, documents)
+        documents, examples, language = self._opened(source, columns)
         for row in added:
             if not row.text.strip() or not row.intent_marked:
                 raise ValueError("each row needs a text and an intent.")
@@ -139,6 +145,18 @@ class AmendableExport(Export):
             target = out / path.relative_to(source) if source.is_dir() else out
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
+
+    def _opened(self, path: Path, columns: Columns) -> tuple[Documents, list[Example], str | None]:
+        """An export's files, the examples that `read` gives, and the language of new ones."""
+        documents = Documents()
+        examples = [example for example in self._chosen(path, documents, columns)[0] if not _is_blank(example)]
+        languages = {example.language for example in examples if example.language}
+        return documents, examples, languages.pop() if len(languages) == 1 else self.default_language(path, documents)
+
+
+def fits_no_intent(row: Utterance, intents: Iterable[Any]) -> bool:
+    """Whether a row belongs with the platform's own negative examples, and not in a new intent."""
+    return row.intent is None or (is_out_of_scope(row.intent) and row.intent not in intents)
 
 
 def load_json(path: Path) -> Any:

@@ -1,6 +1,7 @@
 """JSON files that list intents, each with its examples: Watson, Lex V1, Alexa, Dialogflow's API and `intents.json`."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,17 +15,20 @@ from nlusift.data.formats.exports import (
     Example,
     Export,
     counted,
+    fits_no_intent,
     get,
     items,
     list_in,
     load_json,
     peek_json,
 )
-from nlusift.data.formats.lex import checked_name, checked_text, sample_utterance
+from nlusift.data.formats.lex import checked_name, checked_text, filled_again, sample_utterance
 from nlusift.data.formats.offsets import utf16_length
-from nlusift.data.formats.phrases import built_in_values
+from nlusift.data.formats.phrases import ValuesOf, built_in_values, from_template
 from nlusift.data.formats.records import OUR_COLUMNS, utterance_of
 from nlusift.data.utterance import Utterance
+
+_SLOT_TYPES = ("slotTypes", "slot_types", "types")
 
 
 @dataclass(eq=False)
@@ -52,10 +56,13 @@ class IntentList(Export):
         content = load_json(path)
         intents = list(self._intents(content))
         responses = sum(len(items(each, "responses")) for _, each in intents)
+        slots = [slot for _, each in intents for slot in items(each, "slots")]
+        replies = sum(len(items(slot, key)) for slot in slots for key in self.example_keys)
         empty = [str(self._name(each)) for place, each in intents if not self._examples_of(each, place)]
         return [
             *counted(self._owner(content), self.other_sections),
             *([f"responses ({responses:,})"] if responses else []),
+            *([f"answers to the slots' prompts ({replies:,})"] if replies else []),
             *([f"the intents with no example ({', '.join(empty)})"] if empty else []),
         ]
 
@@ -81,11 +88,13 @@ class IntentList(Export):
 
 
 class _AmendableList(IntentList, AmendableExport):
+    def _definition(self, name: str | None, content: Any) -> dict[str, Any] | None:
+        return next((each for _, each in self._intents(content) if self._name(each) == name), None)
+
     def _list_for(self, name: str | None, content: Any, new: Callable[[], dict[str, Any]]) -> list[Any]:
         """The list of an intent's examples. An intent that the export lacks is made."""
-        intents = list(self._intents(content))
-        if not (definition := next((each for _, each in intents if self._name(each) == name), None)):
-            if not isinstance(listed := get(content, intents[0][0]), list):
+        if not (definition := self._definition(name, content)):
+            if not isinstance(listed := get(content, next(self._intents(content))[0]), list):
                 raise ValueError(f"it holds one intent, and that is not {name}.")
             listed.append(definition := new())
         return list_in(definition, self.example_keys[0])
@@ -99,11 +108,11 @@ class Watson(_AmendableList):
 
     def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
         owner = self._owner(documents[path])
-        if row.intent is None:
-            if not isinstance(owner, dict):
-                raise ValueError("a bare list of intents has no place for counterexamples.")
+        if isinstance(owner, dict) and fits_no_intent(row, (get(each, "intent") for each in items(owner, "intents"))):
             list_in(owner, "counterexamples").append({"text": row.text})
             return
+        if row.intent is None:
+            raise ValueError("a bare list of intents has no place for counterexamples.")
         # Watson refuses a mention of an entity that the skill does not define.
         defined = [get(entity, "entity") for entity in items(owner, "entities")]
         mentions = [
@@ -121,7 +130,12 @@ class LexV1(_AmendableList):
             return {"name": checked_name(row), "fulfillmentActivity": {"type": "ReturnIntent"}, "slots": []}
 
         listed = self._list_for(row.intent, documents[path], new)
-        listed.append({"utterance": checked_text(row)} if listed and isinstance(listed[0], dict) else checked_text(row))
+        text = checked_text(row, _slot_names(self._definition(row.intent, documents[path])))
+        listed.append({"utterance": text} if listed and isinstance(listed[0], dict) else text)
+
+    def stored(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> Utterance:
+        definition = self._definition(row.intent, documents[path])
+        return filled_again(row, _slot_names(definition), _slot_values(definition, self._owner(documents[path])))
 
 
 def _plain(example: Any, intent: Any, **_: Any) -> Utterance:
@@ -137,16 +151,39 @@ def _counterexample(example: Any) -> Utterance:
     return Utterance(_plain(example, "counterexamples").text, no_intent=True)
 
 
+def _watson_example(example: Any, intent: Any, definition: Any, owner: Any) -> Utterance:
+    """`@brand` stands for any value of that entity, if the skill defines it."""
+    row = _plain(example, intent)
+    if row.slots or "@" not in row.text:
+        return row
+    values = {
+        str(get(entity, "entity")): [
+            str(get(each, "value")) for each in items(entity, "values") if not get(each, "patterns")
+        ]
+        for entity in items(owner, "entities")
+    }
+    reference = rf"(?<![\w@])(?P<value>)@(?P<slot>{'|'.join(map(re.escape, values))})(?![\w:-])"
+    return from_template(row.text, re.compile(reference), values.__getitem__, intent=intent) if values else row
+
+
 def _template(example: Any, intent: Any, definition: Any, owner: Any) -> Utterance:
+    return sample_utterance(example, intent, _slot_values(definition, owner))
+
+
+def _slot_names(definition: Any) -> list[Any]:
+    return [get(slot, "name") for slot in items(definition, "slots")]
+
+
+def _slot_values(definition: Any, owner: Any) -> ValuesOf:
     def values_of(slot: str) -> Sequence[str]:
         slots = (each for each in items(definition, "slots") if get(each, "name") == slot)
         kind = next((get(each, "slotType") or get(each, "type") for each in slots), None)
-        types = (each for key in ("slotTypes", "types") for each in items(owner, key) if get(each, "name") == kind)
+        types = (each for key in _SLOT_TYPES for each in items(owner, key) if get(each, "name") == kind)
         entries = (entry for each in types for key in ("enumerationValues", "values") for entry in items(each, key))
         values = [get(entry, "value") or get(entry, "name.value") or entry for entry in entries]
         return [value for value in values if isinstance(value, str)] or built_in_values(kind, get(owner, "locale"))
 
-    return sample_utterance(example, intent, values_of)
+    return values_of
 
 
 def _phrase(example: Any, intent: Any, definition: Any, owner: Any) -> Utterance:
@@ -157,13 +194,14 @@ def _phrase(example: Any, intent: Any, definition: Any, owner: Any) -> Utterance
 _ALEXA = ("interactionModel.languageModel.intents", "languageModel.intents", "intents")
 _LISTS = ("patterns", "examples", "utterances", "phrases", "questions", "text")
 
+ALEXA = IntentList("Alexa", _ALEXA, ("name", "intent"), ("samples",), _template, _SLOT_TYPES)
 FORMATS = (
     Watson(
         "Watson",
         ("intents", "workspace.intents", ""),
         ("intent",),
         ("examples",),
-        _plain,
+        _watson_example,
         ("entities", "dialog_nodes", "actions"),
     ),
     LexV1(
@@ -172,9 +210,9 @@ FORMATS = (
         ("name", "intentName"),
         ("sampleUtterances",),
         _template,
-        ("slotTypes",),
+        _SLOT_TYPES,
     ),
-    IntentList("Alexa", _ALEXA, ("name", "intent"), ("samples",), _template, ("types",)),
+    ALEXA,
     IntentList(
         "Dialogflow intents", ("intents", ""), ("displayName", "name"), ("trainingPhrases", "userSays"), _phrase
     ),

@@ -107,7 +107,7 @@ def _from_tasks(tasks: list[Any], columns: Columns, path: Path) -> tuple[Found, 
         record = {found.text: None} | fields | ({"task_id": task["id"]} if get(task, "id") is not None else {})
         if control and found.intent in record:  # it was imported with the text, and is what people were asked to check
             record[RAW_INTENT] = record.pop(found.intent)
-        answers = [each for each in _answers(task) if not (get(each, "was_cancelled") or get(each, "skipped"))]
+        answers = [each for each in _answers(task) if _stands(each)]
         answers = [each for each in answers if get(each, "ground_truth")] or answers
         if not answers and (_answers(task) or get(task, "cancelled_annotations")):
             record[REVIEW] = "skipped"
@@ -129,8 +129,15 @@ def _from_flat(records: list[Any], columns: Columns, path: Path) -> tuple[Found,
     found = columns_of(records, columns, path)
     if len(spans) == 1 and columns.slots is None and found.slots not in names:
         found = found._replace(slots=spans[0], intent="intent" if found.intent == spans[0] else found.intent)
+    rest = [name for name in names if name not in found and not name.startswith(("pick_", "raw_"))]
+    if (
+        columns.intent is None
+        and suffix(path) == ".json"
+        and found.intent not in (controls := _controls(records, found.text))
+    ):
+        answered = [name for name in controls if name in rest and name.lower() in _TEMPLATE_NAMES]
+        found = found._replace(intent=only("intent", answered, path) or found.intent)
     if found.intent not in names and columns.intent is None:
-        rest = [name for name in names if name not in found and not name.startswith(("pick_", "raw_"))]
         # A project has at least one control, so without spans a lone further column is it.
         likely = [name for name in rest if name.lower() in _TEMPLATE_NAMES] or (
             rest if len(rest) == 1 and not spans else []
@@ -153,6 +160,17 @@ def _with_text(data: Sequence[dict[str, Any]], shown: list[str], columns: Column
 
 def _answers(task: Any) -> list[Any]:
     return items(task, "annotations") or items(task, "completions")
+
+
+def _stands(answer: Any) -> bool:
+    return not (get(answer, "was_cancelled") or get(answer, "skipped") or get(answer, "last_action") == "rejected")
+
+
+def _controls(records: list[dict[str, Any]], text: str) -> list[str]:
+    """JSON-MIN has a task's imported fields, then its `id`, then what was answered."""
+    orders = (list(record) for record in records if record.keys() >= {text, "id", "annotator"})
+    after_id = (keys[keys.index("id") + 1 : keys.index("annotator")] for keys in orders)
+    return list(dict.fromkeys(name for keys in after_id if text not in keys for name in keys))
 
 
 def _choice(result: Any) -> Any:

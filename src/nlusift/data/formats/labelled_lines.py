@@ -1,7 +1,7 @@
 """An utterance and its labels a line: fastText's, and the two ways in which ATIS is shared with its tags."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from nlusift.data.formats.annotations import is_tag, tagged_slots, word_spans
@@ -12,6 +12,10 @@ from nlusift.data.formats.streams import VAGUE_SUFFIXES, first_lines, lines, suf
 from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 
 _LABEL = re.compile(r"(?:^|\s+)__label__(\S+)(?:\s+,(?=\s))?")
+_QUOTED = re.compile(r'"(?:__label__| )(?:[^"]|"")*+(?P<closed>"$)?')
+"""doccano writes its lines as CSV cells, so one with a comma, a quotation mark or a line break is quoted."""
+_LONGEST_CELL = 200
+"""In lines."""
 
 
 class LabelledLines(Format):
@@ -25,7 +29,7 @@ class LabelledLines(Format):
 
     def read(self, path: Path, columns: Columns) -> Iterator[Located]:
         parse = _parser(path) or _fasttext
-        for number, line in enumerate(lines(path), 1):
+        for number, line in _unquoted(lines(path)) if parse is _fasttext else enumerate(lines(path), 1):
             try:
                 if line.strip():
                     yield number, parse(line)
@@ -34,6 +38,21 @@ class LabelledLines(Format):
 
 
 FORMAT = LabelledLines()
+
+
+def _unquoted(source: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines, with a quoted cell as one line."""
+    found, at = list(source), 0
+    while at < len(found):
+        line, size = found[at], 1
+        for end in range(at + 1, at + _LONGEST_CELL) if line.startswith('"') else ():
+            if not (cell := _QUOTED.fullmatch("\n".join(found[at:end]))):
+                break
+            if cell["closed"]:
+                line, size = cell[0][1:-1].replace('""', '"'), end - at
+                break
+        yield at + 1, line
+        at += size
 
 
 def _fasttext(line: str) -> Utterance:
@@ -67,7 +86,7 @@ def _tagged(words: list[str], tags: list[str], intent: str) -> Utterance:
 def _parser(path: Path) -> Callable[[str], Utterance] | None:
     sample = [line for line in first_lines(path) if line.strip()][:200]
     labelled = sum(bool(_LABEL.search(line)) for line in sample)
-    if 2 * labelled > len(sample) or any(line.startswith("__label__") for line in sample):
+    if 2 * labelled > len(sample) or any(line.startswith(("__label__", '"__label__')) for line in sample):
         return _fasttext
     if 2 * sum(bool(re.search(r":(O|[BI]-\S+) <=> \S", line)) for line in sample) > len(sample):
         return _tagged_words

@@ -4,13 +4,13 @@ import base64
 import functools
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.exports import AmendableExport, Documents, Example, children, get, items, list_in
-from nlusift.data.formats.phrases import BRACES, built_in_values, from_template
+from nlusift.data.formats.phrases import BRACES, ValuesOf, built_in_values, from_template, template_of
 from nlusift.data.utterance import Utterance
 
 
@@ -37,29 +37,40 @@ class LexV2(AmendableExport):
         return [*([f"SlotTypes/ ({types:,})"] if types else []), "the intents' prompts and settings"]
 
     def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
-        locale = min(_locales(path), key=lambda each: each.name != language)
-        files = (folder / "Intent.json" for folder in children(locale / "Intents"))
-        named = (file for file in files if (get(documents[file], "name") or file.parent.name) == row.intent)
-        intent = documents[next(named, None) or locale / "Intents" / checked_name(row) / "Intent.json"]
+        locale, folder = _folders_for(row, path, documents, language)
+        folder = folder or locale / "Intents" / checked_name(row)
+        intent = documents[folder / "Intent.json"]
         if get(intent, "parentIntentSignature") == "AMAZON.FallbackIntent":
             raise ValueError("Lex's fallback intent takes no utterances.")
         if not intent:
             identifier = base64.b32encode(hashlib.sha256(checked_name(row).encode()).digest()).decode()[:10]
             intent |= {"name": row.intent, "identifier": identifier, "sampleUtterances": [], "slotPriorities": []}
-        list_in(intent, "sampleUtterances").append({"utterance": checked_text(row)})
+        list_in(intent, "sampleUtterances").append({"utterance": checked_text(row, _slot_names(folder))})
+
+    def stored(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> Utterance:
+        if (folder := _folders_for(row, path, documents, language)[1]) is None:
+            return row
+        return filled_again(row, _slot_names(folder), functools.partial(_values, folder=folder, documents=documents))
 
 
 FORMAT = LexV2()
 
 
-def sample_utterance(sample: Any, intent: Any, values_of: Any) -> Utterance:
+def sample_utterance(sample: Any, intent: Any, values_of: ValuesOf) -> Utterance:
     return from_template(get(sample, "utterance") or sample, BRACES, values_of, intent=intent)
 
 
-def checked_text(row: Utterance) -> str:
+def filled_again(row: Utterance, slots: Collection[Any], values_of: ValuesOf) -> Utterance:
+    """A row as its template reads back, if it has any of an intent's slots."""
+    if (template := template_of(row, slots)) == row.text or re.search(r"[{}]", row.text):
+        return row
+    return sample_utterance(template, row.intent, values_of)
+
+
+def checked_text(row: Utterance, slots: Collection[Any]) -> str:
     if re.search(r"[{}]", row.text):
         raise ValueError("Lex would take the braces in its text for a slot.")
-    return row.text
+    return template_of(row, slots)
 
 
 def checked_name(row: Utterance) -> str:
@@ -72,6 +83,17 @@ def _locales(path: Path) -> list[Path]:
     has_manifest = any((path / name).is_file() for name in ("Manifest.json", "manifest.json"))
     bots = [path, *children(path)] if has_manifest else [path]
     return [locale for bot in bots for locale in children(bot / "BotLocales") if locale.is_dir()]
+
+
+def _folders_for(row: Utterance, path: Path, documents: Documents, language: str | None) -> tuple[Path, Path | None]:
+    """The folders of a row's locale and of its intent, if the bot has it."""
+    locale = min(_locales(path), key=lambda each: each.name != language)
+    names = {get(documents[each / "Intent.json"], "name") or each.name: each for each in children(locale / "Intents")}
+    return locale, names.get(row.intent)
+
+
+def _slot_names(folder: Path) -> list[str]:
+    return [each.name for each in children(folder / "Slots")]
 
 
 def _values(slot: str, folder: Path, documents: Documents) -> Sequence[str]:

@@ -34,8 +34,8 @@ NO_INTENT, SLOTS_MARKED = FIELDS = ("no_intent", "slots_marked")
 
 
 def split_of(row: Utterance) -> str | None:
-    """`train`, `valid` or `test`, if the row's own file says which it is."""
-    return SPLITS.get(str(row.extra.get(SPLIT)).strip().lower())
+    """`train`, `valid` or `test`, if the row's own file says which it is. Azure's name for the field is `dataset`."""
+    return SPLITS.get(str(row.extra.get(SPLIT, row.extra.get("dataset"))).strip().lower())
 
 
 def is_placeholder(label: str | None) -> bool:

@@ -161,8 +161,9 @@ def _anchored(mark: _Mark, span: Span, text: str, moved: dict[Span, Span], *, ut
     if isinstance(expected, str):
         # A `value` may be a synonym, so it is evidence of the units only.
         inclusive = [] if mark.words is None or mark.whole else [(start, end + 1) for start, end in readings]
+        spellings = (_bare(expected), _bare(expected.replace("\\n", "")))  # Label Studio spells out a line break
         for start, end in (*readings, *inclusive):
-            fits = 0 <= start < end <= len(text) and _bare(text[start:end]) == _bare(expected)
+            fits = 0 <= start < end <= len(text) and _bare(text[start:end]) in spellings
             if fits and (start, end) not in moved.values() and (not mark.whole or on_word_edges((start, end), text)):
                 return start, end
     if mark.words is not None:

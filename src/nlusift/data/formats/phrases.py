@@ -2,12 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from nlusift.data.formats.exports import TEMPLATE, get
 from nlusift.data.formats.records import OUR_COLUMNS, utterance_of
 from nlusift.data.utterance import Slot, Utterance
+
+ValuesOf = Callable[[str], Sequence[str]]
+"""Gives the values for a placeholder, by its type if it names one, and else by its slot."""
 
 BRACES = re.compile(r"\{(?:(?P<value>[^{}|]+)\|)?\s*(?P<slot>[^{}|\s]+)\s*\}")
 """Lex's and Alexa's `{city}`, and Alexa's older `{Oslo|city}`."""
@@ -55,21 +58,33 @@ def chunks_of(row: Utterance) -> list[tuple[str, Slot | None]]:
     return [chunk for chunk in [*chunks, (row.text[done:], None)] if chunk[0]]
 
 
-def from_template(
-    template: Any, pattern: re.Pattern[str], values_of: Callable[[str], Sequence[str]], **fields: Any
-) -> Utterance:
+def from_template(template: Any, pattern: re.Pattern[str], values_of: ValuesOf, **fields: Any) -> Utterance:
     """An utterance with a value in each placeholder: one of the slot's own, the same each time, or else its name."""
     if not isinstance(template, str):
         raise ValueError(f"under {fields.get('intent')}, an example should be text, not {str(template)[:60]}.")
     chunks: list[dict[str, str]] = []
     done = 0
     for match in pattern.finditer(template):
-        values = values_of(match["slot"]) or built_in_values(match.groupdict().get("type")) or [_words(match["slot"])]
+        kind = match.groupdict().get("type")
+        values = values_of(kind or match["slot"]) or built_in_values(kind) or [_words(match["slot"])]
         value = match["value"] or values[(zlib.crc32(template.encode()) + len(chunks) // 2) % len(values)]
         chunks += [{"text": template[done : match.start()]}, {"text": value, "slot": match["slot"]}]
         done = match.end()
     fields |= {TEMPLATE: template} if chunks else {}
     return from_chunks([*chunks, {"text": template[done:]}], lambda chunk: (chunk.get("slot"), None), **fields)
+
+
+def template_of(row: Utterance, slots: Collection[Any]) -> str:
+    """A text with a placeholder for each of some slots. Lex takes a slot once, and only as whole words."""
+    parts, used = [], set()
+    for text, slot in chunks_of(row):
+        around = row.text[max(slot.start - 1, 0) : slot.start] + row.text[slot.end : slot.end + 1] if slot else ""
+        if slot and slot.type in slots and slot.type not in used and not re.search(r"\w", around, re.ASCII):
+            used.add(slot.type)
+            parts.append(f"{{{slot.type}}}")
+        else:
+            parts.append(text)
+    return "".join(parts)
 
 
 def built_in_values(kind: Any, language: str | None = None) -> Sequence[str]:

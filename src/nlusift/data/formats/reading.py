@@ -9,12 +9,14 @@ from pathlib import Path
 
 import polars as pl
 
+from nlusift.data.formats import seq
 from nlusift.data.formats.base import Located, broken, collecting_notes, note
 from nlusift.data.formats.columns import USUAL, Columns, listed
 from nlusift.data.formats.files import Files, expand
 from nlusift.data.formats.marks import RAW_INTENT, UNPLACED, settled, without_placeholders
 from nlusift.data.formats.registry import format_of
 from nlusift.data.formats.table import NUMBER, Table
+from nlusift.data.formats.votes import in_one_order
 from nlusift.data.labels import OUT_OF_SCOPE, is_out_of_scope, join_aligned
 from nlusift.data.utterance import Utterance
 from nlusift.data.words import fold
@@ -37,6 +39,8 @@ def read_utterances(files: Files, columns: Columns = USUAL, *, labelled: bool = 
     if not rows:
         kind = "labelled utterances" if any(by_file.values()) else "utterances"
         raise UserError(f"{', '.join(map(str, paths))}: no {kind} in it. Check that this is the file you meant.")
+    if not any(map(seq.FORMAT.claims, paths)):  # published scores on ATIS take its two orders for two classes
+        rows = in_one_order(rows)
     _warn_of_lookalikes(rows)
     intents = sorted({row.intent for row in rows if row.intent})
     none = next(filter(is_out_of_scope, intents), OUT_OF_SCOPE)
@@ -107,6 +111,9 @@ def scan_table(path: Path, *, number: str | None = None) -> Iterator[pl.DataFram
 
 
 def _labelled(path: Path, located: list[Located], columns: Columns) -> Iterator[Utterance]:
+    if all(row.intent_marked and row.text.strip() for _, row in located):
+        yield from (row for _, row in located)
+        return
     found, unlabelled = format_of(path), []
     gaps = len({row.intent_marked for _, row in located}) == 2 and found.may_lack_labels(path, columns)
     for number, row in located:

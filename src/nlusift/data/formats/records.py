@@ -68,11 +68,12 @@ def is_hwu(found: Found) -> bool:
 
 
 def from_labelling_tool(records: Iterable[Any], columns: Columns) -> bool:
-    """Whether records have lists of labels, or doccano's comments, so that some may have no label yet."""
+    """Whether records have lists of labels, or doccano's fields, so that some may have no label yet."""
     sample = [record for record in itertools.islice(records, SAMPLE_ROWS) if isinstance(record, dict)]
     names = dict.fromkeys(itertools.chain(*sample))
     intents = candidates("intent", names, columns)
-    return "Comments" in names or any(isinstance(record.get(name), list) for record in sample for name in intents)
+    is_doccano = "Comments" in names or names.keys() >= {"id", "data", "label"}
+    return is_doccano or any(isinstance(record.get(name), list) for record in sample for name in intents)
 
 
 def label_of(text: str) -> str | None:

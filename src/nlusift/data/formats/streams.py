@@ -83,7 +83,11 @@ class Block:
 
     def has(self, pattern: str) -> bool:
         """Whether a pattern matches, by polars' engine, which takes linear time."""
-        return bool(pl.Series([self.text]).str.contains(pattern).item())
+        return bool(self._series.str.contains(pattern).item())
+
+    @cached_property
+    def _series(self) -> pl.Series:
+        return pl.Series([self.text])
 
     def lines(self) -> list[str]:
         return with_newlines(self.text).removesuffix("\n").split("\n")
@@ -156,16 +160,27 @@ def one_line(text: str) -> str:
 
 def _texts(path: Path) -> Iterator[str]:
     """A file's text, cut anywhere."""
+    with open_bytes(path) as file, contextlib.suppress(UnicodeDecodeError):
+        for text in _decoded(_chunks(file)):
+            if "\0" in text:
+                break
+            yield text
+        else:
+            return
+    raise _not_text(path, _first_bad_line(path))
+
+
+def _first_bad_line(path: Path) -> int:
     line = 1
     with open_bytes(path) as file:
         try:
             for text in _decoded(_chunks(file)):
                 line += text.partition("\0")[0].count("\n")
                 if "\0" in text:
-                    raise _not_text(path, line)
-                yield text
+                    break
         except UnicodeDecodeError as error:
-            raise _not_text(path, line + error.object.count(b"\n", 0, error.start)) from None
+            line += error.object.count(b"\n", 0, error.start)
+    return line
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -15,6 +15,7 @@ from nlusift.data.formats.exports import (
     Example,
     Export,
     counted,
+    fits_no_intent,
     get,
     items,
     list_in,
@@ -27,6 +28,7 @@ from nlusift.data.formats.records import columns_of, utterance_of
 from nlusift.data.utterance import Utterance
 
 _AZURE = Found("text", "intent", None, "entities")
+_LUIS_ENTITIES = ("entities", "closedLists", "composites", "hierarchicals", "prebuiltEntities", "regex_entities")
 _WRAPPERS = ("", "utterances", "sentences", "examples", "data", "rows", "assets.examples")
 
 
@@ -57,7 +59,8 @@ class Azure(AmendableExport):
         return counted(get(load_json(path), self.place), self.other_sections)
 
     def add(self, row: Utterance, path: Path, documents: Documents, language: str | None) -> None:
-        owner, intent = get(documents[path], self.place), row.intent or "None"
+        owner = get(documents[path], self.place)
+        intent = "None" if fits_no_intent(row, self._defined(owner)) else row.intent
         if row.slots and _counts_tokens(documents[path]):
             raise ValueError("LUIS's first schema counts tokens, which nlusift does not write.")
         entities = []
@@ -106,9 +109,7 @@ class NestedRecords(Export):
 
 FORMATS = (
     Azure("Azure CLU", "assets", "category", ("entities",)),
-    Azure(
-        "LUIS", "", "name", ("entities", "closedLists", "regex_entities", "patterns", "phraselists", "model_features")
-    ),
+    Azure("LUIS", "", "name", (*_LUIS_ENTITIES, "patterns", "phraselists", "model_features")),
     NestedRecords(),
 )
 
@@ -126,7 +127,7 @@ def _luis_1_utterance(record: Any) -> Utterance:
     spans = [
         {"type": get(e, "entity"), "span": [get(e, "startPos"), get(e, "endPos")]} for e in items(record, "entities")
     ]
-    slots = read_slots(spans, text, re.findall(r"\w+|\S", text))
+    slots = read_slots(spans, text, re.findall(r"(?<=\w)'\w+|\w+|\S", text))
     return replace(_azure_utterance({"text": text, "intent": get(record, "intent")}), slots=slots)
 
 
