@@ -1,4 +1,4 @@
-"""A BERT-style encoder's forward pass over packed utterances, on the stock model's own weights.
+"""A BERT-style encoder's forward pass over packed utterances, on the Hugging Face model's own weights.
 
 The linear layers, which are nearly all the work, see real subwords only. Attention alone regroups them by window.
 """
@@ -54,7 +54,7 @@ def encode(encoder: Any, embedded: Tensor, batch: Batch, *, first_only: bool) ->
 
 
 def classify(model: Any, first: Tensor) -> Tensor:
-    """A stock sequence classifier's head, on the states of the first subwords."""
+    """A Hugging Face sequence classifier's head, on the states of the first subwords."""
     if model.config.model_type == "distilbert":
         logits: Tensor = model.classifier(model.dropout(model.pre_classifier(first).relu()))
     elif model.config.model_type == "bert":

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from nlusift.data.words import words
+from nlusift.selection.picks import Group
 from nlusift.selection.scope import Scope
 from nlusift.selection.similarity import Similarities
 
@@ -23,21 +23,6 @@ _UNHANDLED = 0.72
 _MOST_ROWS, _MOST_GROUPS = 4000, 20
 _LEAST_TEXTS, _LEAST_SHARE = 4, 0.002
 _KEYWORDS, _EXAMPLES = 5, 5
-
-
-@dataclass(frozen=True)
-class Group:
-    number: int
-    """From 1, largest first."""
-    rows: int
-    """In the pool, with their copies; an estimate where the pool was sampled."""
-    share: float
-    keywords: Sequence[str]
-    examples: Sequence[str]
-    nearest_intent: str | None
-
-    def __str__(self) -> str:
-        return f"{self.rows:,} rows ({self.share:.1%}): {', '.join(self.keywords)}; such as “{self.examples[0][:80]}”"
 
 
 def unhandled_groups(similarities: Similarities, scope: Scope, total: int) -> list[tuple[Group, NDArray[np.int64]]]:

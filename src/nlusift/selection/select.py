@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -17,13 +16,10 @@ from nlusift.data.utterance import Utterance
 from nlusift.selection.candidates import Candidates, Mask, Spill, count_equals
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.guesses import with_guesses
-from nlusift.selection.picks import Pick, Reasons
+from nlusift.selection.picks import Group, Pick, Reasons
 from nlusift.selection.scan import ScanJob, Scanned, scan
 from nlusift.selection.settings import SelectionSettings, Survey
 from nlusift.selection.shards import Shard
-
-if TYPE_CHECKING:
-    from nlusift.selection.groups import Group
 
 ScanMap = Callable[[Callable[[ScanJob], Scanned], Sequence[ScanJob]], Iterable[Scanned]]
 """Like `map`: results in the jobs' order. Jobs and results can be pickled, and workers must see the scratch folder."""
@@ -40,7 +36,7 @@ class Selection:
     """Rows skipped as duplicates of known rows."""
     repeated: int
     """Rows skipped as duplicates of earlier rows of the pool."""
-    groups: Sequence["Group"]
+    groups: Sequence[Group]
     notes: Sequence[str]
     """The strategy's own."""
 

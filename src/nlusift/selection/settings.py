@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import PositiveInt
 
 from nlusift.data.utterance import Utterance
-from nlusift.selection.picks import Reasons
+from nlusift.selection.picks import Group, Reasons
 from nlusift.settings import Settings
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from nlusift.selection.batch import Batch
     from nlusift.selection.candidates import Candidates
     from nlusift.selection.evidence import Evidence
-    from nlusift.selection.groups import Group
 
 Ranking = Sequence[tuple[int, float | Reasons | Mapping[str, Any] | None]]
 """Positions in the pool in the order picked, each with its score, or its reasons, or neither."""
@@ -28,7 +27,7 @@ class Survey:
     """A ranking, with what else a strategy learnt about the pool."""
 
     ranking: Ranking
-    groups: Sequence["Group"] = ()
+    groups: Sequence[Group] = ()
     notes: Sequence[str] = ()
 
 
