@@ -39,7 +39,10 @@ class Retrain(Stage):
     makes_model = True
 
     def depends_on(self, plan: Plan) -> dict[str, Any] | None:
-        return {"picks": plan.keys["select"]} if "select" in plan.keys else None
+        if "select" not in plan.keys:
+            return None
+        learns_valid = plan.inputs.data.spare_valid and not plan.config.fits_need_validation
+        return {"picks": plan.keys["select"], **({"learns_valid": True} if learns_valid else {})}
 
     def compute(self, context: Context) -> Summary:
         train = context.training_rows()
