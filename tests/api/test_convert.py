@@ -63,3 +63,13 @@ def test_a_refusal_exits_non_zero_and_changes_no_file(folder, capsys, words, mes
     assert main(["convert", *words.split()]) == 2
     assert message in capsys.readouterr().err
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize("out", ["picks.yml", "picks.conll"])
+def test_picks_turned_into_training_data_leave_their_reasons_and_the_logs_columns_behind(tmp_path, out):
+    pick = {"text": "call Ann", "intent": "call", "sender_id": "u77", "pick_rank": 1, "pick_errors": "ring Bob"}
+    (tmp_path / "picks.jsonl").write_text(json.dumps(pick))
+    losses = api.convert(input="picks.jsonl", out=out).losses
+    written = (tmp_path / out).read_text()
+    assert "Ann" in written and "u77" not in written and "Bob" not in written
+    assert "sender_id" in " ".join(losses)

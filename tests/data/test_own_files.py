@@ -146,3 +146,24 @@ def test_rows_that_a_file_marks_for_testing_are_the_test_set(tmp_path):
     for corpus in (FilesSettings(train=path).load(), FilesSettings(train=path, test=path).load()):
         assert [len(part) for part in (corpus.tests["test"], corpus.valid, corpus.train)] == [4, 2, 14]
         assert not corpus.test_held_out
+
+
+@pytest.mark.parametrize("test", ["a/test.csv,b/test.csv,c/test.csv", "*/test.csv"])
+def test_a_test_file_is_not_trained_on_where_the_test_set_has_more_files_than_the_folder(workspace, tmp_path, test):
+    for at, name in enumerate("abc"):
+        (tmp_path / name).mkdir()
+        table(tmp_path / name / "test.csv", TWENTY[12 + 2 * at : 14 + 2 * at])
+    table(tmp_path / "a" / "train.csv", TWENTY[:12])
+    corpus = FilesSettings(train="a", test=test).load()
+    assert [row.text for row in corpus.train] == [text for text, _ in TWENTY[:12]]
+    assert len(corpus.tests["test"]) == 6
+
+
+def test_the_guesses_of_predict_are_passed_over_in_a_folder_and_named_as_guesses_in_a_pool(tmp_path):
+    table(tmp_path / "train.csv", TWENTY)
+    header = "text,intent,confidence,scope_score,out_of_scope"
+    guesses = table(tmp_path / "guesses.csv", [("maybe", "yes", "0.6", "0.6", "false")], header)
+    alone = FilesSettings(train=tmp_path).load()
+    assert len(alone.train) + len(alone.tests["test"]) == 20 and "model-labelled" not in str(alone.notes)
+    notes = FilesSettings(train=tmp_path, pool=guesses).load().notes
+    assert any("1 rows of dataset.pool" in note and "model-labelled" in note for note in notes)

@@ -1,6 +1,7 @@
 import pytest
 
 from nlusift import api
+from nlusift.errors import UserError
 from nlusift.models import checkpoint
 
 WORDS = {
@@ -22,3 +23,5 @@ def test_the_saved_model_has_learnt_the_rows_that_were_held_out_for_the_estimate
     assert rows["test"] >= 4 and rows["base"] + rows["test"] == run.record.details["refit"]["rows"] == 20
     assert set(checkpoint.load(run.folder).vocabulary) == {*WORDS, *" ".join(WORDS.values()).split()}
     assert f"estimated on {rows['test']} rows held out" in str(run) and "95% interval" in str(run)
+    with pytest.raises(UserError, match="may have learnt them"):
+        api.compare(run.folder, run.folder / "model")

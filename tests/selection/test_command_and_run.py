@@ -52,3 +52,27 @@ def test_a_run_leaves_out_the_rows_without_a_label():
         (row.text, row.intent) for row in POOL[:5]
     }
     assert any("left out: 75" in note for note in record.notes)
+
+
+def test_select_trains_on_no_row_that_its_file_marks_for_testing(monkeypatch):
+    marked = [
+        Utterance(f"say {at}", f"intent{at % 2}", extra={"split": "test" if at > 5 else "train"}) for at in range(9)
+    ]
+    write_utterances([*marked, Utterance("Say 8!", "intent0")], Path("marked.jsonl"))
+    write_utterances(POOL, Path(FILES["pool"]))
+
+    def trained(choice, rows, *_):
+        raise UserError(",".join(row.text for row in rows))
+
+    monkeypatch.setattr("nlusift.api._evidence.trained", trained)
+    with pytest.raises(UserError, match=r"^say 0,say 1,say 2,say 3,say 4,say 5$"):
+        api.select(train="marked.jsonl", pool=FILES["pool"], n=3, out="picks.jsonl")
+
+
+def test_the_store_tells_a_retraining_that_learns_the_validation_rows_from_one_that_does_not(tmp_path):
+    write_utterances(POOL, Path(FILES["pool"]))
+    words = ["dataset=files", *(f"dataset.{role}={FILES[role]}" for role in ("train", "test", "pool"))]
+    words += ["model=sentence", f"model.encoder={tiny.encoder(tmp_path / 'encoder')}", "model.epochs=1"]
+    words += ["selection=greedy", "selection.n=5", "tracking=none"]
+    api.run(*words, "out=learnt")
+    assert api.run(*words, "split.keep_valid=true", "out=kept").record.from_store == ["fit", "attribute", "select"]

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from nlusift.api._picks import as_typed, merge_command
-from nlusift.data.corpora.files import one_role_each
-from nlusift.data.formats import Columns, Files, read_utterances, write_csv
+from nlusift.data.formats import Columns, Files, one_role_each, read_utterances, write_csv
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.merge.settled import read_settled

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, NonNegativeInt, PositiveInt
 from rich.console import Group
 
-from nlusift.data.corpora.files import FilesSettings, one_role_each
+from nlusift.data.corpora.files import FilesSettings, training_part
 from nlusift.data.duplicates import drop_duplicates
-from nlusift.data.formats import Columns, Files, read_utterances
+from nlusift.data.formats import Columns, Files, one_role_each, read_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.export.settings import STEPS
@@ -83,6 +83,7 @@ def export(
     rows: dict[str, Sequence[Utterance]] = dict.fromkeys(named, ())
     rows |= _rows_of_run(checkpoint) if len(paths) < len(named) else {}
     rows |= {role: read_utterances(own, columns or Columns(), labelled=role != "pool") for role, own in paths.items()}
+    rows["train"] = training_part(list(rows["train"]))
 
     from nlusift.export.graphs import exportable
     from nlusift.export.material import material_of

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import FilePath, NonNegativeInt, PositiveInt
 
@@ -13,9 +13,9 @@ from nlusift.api import _evidence
 from nlusift.api._picks import as_typed, next_step, page_beside, write_picks
 from nlusift.attribution.settings import AttributionSettings
 from nlusift.config.presets import preset
-from nlusift.data.corpora.files import one_role_each
+from nlusift.data.corpora.files import training_part
 from nlusift.data.duplicates import dedup_key
-from nlusift.data.formats import Columns, Files, check_writable, expand, read_utterances
+from nlusift.data.formats import Columns, Files, check_writable, expand, one_role_each, read_utterances
 from nlusift.data.labels import align_labels
 from nlusift.data.utterance import Target, Utterance
 from nlusift.errors import UserError
@@ -27,13 +27,10 @@ from nlusift.selection import select as selecting
 from nlusift.selection.encoders import encoder_for
 from nlusift.selection.evidence import Evidence
 from nlusift.selection.logged import LoggedModel
-from nlusift.selection.picks import with_reasons
+from nlusift.selection.picks import Group, with_reasons
 from nlusift.selection.remarks import group_lines, remarks
 from nlusift.selection.shards import FileShard, MemoryShard, Shard, scored_label
 from nlusift.settings import checked
-
-if TYPE_CHECKING:
-    from nlusift.selection.groups import Group
 
 Choice = str | Mapping[str, Any]
 """A config's name, or its `name` and the settings that differ from it."""
@@ -46,7 +43,7 @@ class Selected:
     pool_rows: int
     duplicates: int
     notes: list[str]
-    groups: Sequence["Group"] = ()
+    groups: Sequence[Group] = ()
     page: Path | None = None
 
     def __repr__(self) -> str:
@@ -195,7 +192,7 @@ def _training_rows(
 ) -> list[Utterance]:
     """As a run has them: without the validation and test rows."""
     others = {dedup_key(text) for shard in held_out for rows in shard.batches() for text in rows["text"]}
-    rows = read_utterances(paths, columns, labelled=labelled)
+    rows = training_part(read_utterances(paths, columns, labelled=labelled))
     return [row for row in rows if row.intent and not (others and dedup_key(row.text) in others)]
 
 

@@ -23,6 +23,17 @@ def conflict_notes(rows: Iterable[Utterance]) -> list[str]:
     return [f"{first_few(conflicts, '; ')}. A model can learn only one intent for a text."] if conflicts else []
 
 
+def guess_notes(rows: Iterable[Utterance], name: str) -> list[str]:
+    """Count the rows whose intent comes with a model's confidence, as in a log or the output of `predict`."""
+    count = sum(row.intent is not None and row.extra.get("confidence") not in (None, "") for row in rows)
+    if not count:
+        return []
+    return [
+        f"{count:,} rows of {name} have a model's confidence beside their intent. Unless people have checked them, "
+        "they are model-labelled, and the scores rest on that model's guesses."
+    ]
+
+
 def unknown_intent_notes(rows: Iterable[Utterance], known: Iterable[str | None], name: str) -> list[str]:
     """Name the intents of `rows` that a model which knows only `known` must get wrong."""
     whole = set(known)

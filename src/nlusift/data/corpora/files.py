@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic import Field
 
 from nlusift.data.corpus import Corpus, DatasetSettings
 from nlusift.data.duplicates import dedup_key
-from nlusift.data.formats import Columns, Files, expand, read_synonyms, read_utterances
+from nlusift.data.formats import Columns, Files, one_role_each, read_synonyms, read_utterances
 from nlusift.data.formats.marks import split_of
 from nlusift.data.holdout import hold_out
-from nlusift.data.label_notes import conflict_notes, unknown_intent_notes
+from nlusift.data.label_notes import conflict_notes, guess_notes, unknown_intent_notes
 from nlusift.data.labels import align_labels, is_out_of_scope
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -73,20 +72,18 @@ class FilesSettings(DatasetSettings):
             # Its duplicates stay, for selection to count and skip.
             candidates = read_utterances(paths["pool"], self.columns, labelled=False)
             pool = list(_with_domains_of(train, align_labels(candidates, train)))
+        for role, rows in {**read, "pool": pool or []}.items():
+            notes += guess_notes(rows, f"dataset.{role}")
         valid = list(_with_domains_of(train, held.get("valid", ())))
         tests = {"test": held["test"]}
         corpus = Corpus(train, valid, tests, pool, notes=tuple(notes), deduplicate=True, test_held_out=test_held_out)
         return replace(corpus, synonyms=read_synonyms(paths["train"]))
 
 
-def one_role_each(named: Mapping[str, Files]) -> dict[str, list[Path]]:
-    """Each role's files. A folder or a pattern gives up the files that another role names more narrowly."""
-    paths = {role: {path.resolve(): path for path in expand(files)} for role, files in named.items()}
-    kept = {}
-    for role, own in paths.items():
-        taken = {path for other in paths.values() if len(other) < len(own) for path in other}
-        kept[role] = [path for resolved, path in own.items() if resolved not in taken] or list(own.values())
-    return kept
+def training_part(rows: list[Utterance]) -> list[Utterance]:
+    """The rows less those that their own file marks for validation or testing, and less the duplicates of those."""
+    parts = _by_own_split({"train": rows})
+    return _without(parts.pop("train"), [row for held in parts.values() for row in held])
 
 
 def _by_own_split(read: Mapping[str, list[Utterance]]) -> dict[str, list[Utterance]]:

@@ -3,7 +3,7 @@
 from nlusift.data.formats.base import Format, skipping_bad_rows
 from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.delimited import read_csv, write_csv
-from nlusift.data.formats.files import Files, expand
+from nlusift.data.formats.files import Files, expand, one_role_each
 from nlusift.data.formats.reading import (
     read_located,
     read_synonyms,
@@ -23,6 +23,7 @@ __all__ = [
     "expand",
     "format_of",
     "left_behind",
+    "one_role_each",
     "read_csv",
     "read_located",
     "read_synonyms",

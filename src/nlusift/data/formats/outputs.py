@@ -41,6 +41,14 @@ class OwnOutputs:
         return self._outputs[folder]
 
 
+def is_from_predict(path: Path) -> bool:
+    """Whether a table or a file of JSON lines starts with the fields that `predict` adds."""
+    if path.suffix not in (".jsonl", ".csv", ".tsv") or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return bool(re.search(rb"\bscope_score\b.*\bout_of_scope\b", stream.readline(1 << 16)))
+
+
 def _is_whole(folder: Path) -> bool:
     if folder.name == "wandb":
         return any(_WHOLE_FOLDER.fullmatch(child.name) for child in folder.glob("*run-*"))

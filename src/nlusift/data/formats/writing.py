@@ -4,6 +4,7 @@ import gzip
 import logging
 import shutil
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from nlusift.atomic import atomic
@@ -18,6 +19,9 @@ from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
 logger = logging.getLogger(__name__)
+
+TRAINING_FORMATS = ("Rasa YAML", "CoNLL", "a seq.in folder")
+"""These go straight into a training set, so a pick's reasons and its log's other columns stay out of them."""
 
 
 def check_writable(path: Path) -> Format:
@@ -44,10 +48,11 @@ def write_utterances(
     """
     rows = list(rows)
     found = check_writable(path)
+    written = list(map(_without_pick_fields, rows)) if found.name in TRAINING_FORMATS else rows
     with atomic(path.resolve() if found is seq.FORMAT else path) as draft:
         loose = draft.with_suffix("") if suffix(path) and path.suffix.lower() == ".gz" else draft
         try:
-            found.write_for_labelling(rows, loose, choices or {})
+            found.write_for_labelling(written, loose, choices or {})
             with collecting_notes():
                 back = [settled(row, marks_slots=False) for _, row in found.read(loose, Columns())]
             lost = losses([settled(row, marks_slots=False) for row in rows], back, typed=typed)
@@ -58,6 +63,10 @@ def write_utterances(
             with loose.open("rb") as source, gzip.GzipFile(draft, "wb", mtime=0) as packed:
                 shutil.copyfileobj(source, packed)
     return warned([f"{path}: {loss}" for loss in lost])
+
+
+def _without_pick_fields(row: Utterance) -> Utterance:
+    return replace(row, extra={}) if "pick_rank" in row.extra else row
 
 
 def left_behind(paths: Iterable[Path]) -> list[str]:

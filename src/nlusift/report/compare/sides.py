@@ -85,6 +85,12 @@ def shared_gold(old: Source, new: Source) -> tuple[list[Utterance] | None, list[
     gold = new.gold or old.gold
     if gold is None:
         return None, []
+    for run, other in ((old, new), (new, old)):
+        if run.record and "refit" in run.record.details and other.model and not other.predicted:
+            raise UserError(
+                f"The test rows of {run.path} were held out of its training file, so {other.path} may have learnt "
+                "them, as the run's saved model and its exports have. Give gold=FILE with other rows."
+            )
     # A run's saved model may have learnt the other run's test rows, so only recorded answers count.
     recorded = [matched(gold, side.predicted) for side in (old, new) if side.predicted]
     shared = [row for row, *guesses in zip(gold, *recorded, strict=True) if None not in guesses]
