@@ -43,6 +43,7 @@ def settled():
         *(("n/a", "skipped"), ("--", "skipped"), ("remove", "removed"), ("", "blank"), ("  ", "blank")),
         *(("nlu_fallback", "blank"), ("out_of_scop", "held"), ("pay_bil", "held"), ("gret", "held")),
         *(("pay_bill?", "held"), ("ask the team", "held"), ("ok", "held"), ("3", "held"), ("greet#pay_bil", "held")),
+        *(("junk", "held"), ("greet/pay_bill", "held")),
     ],
 )
 def test_nothing_becomes_an_intent_by_accident(typed, outcome):
@@ -190,3 +191,9 @@ def test_the_command_says_what_it_did_and_what_comes_next(capsys):
         "Then compare it with the last model on one test set: nlusift compare OLD outputs/new gold=TEST",
     ]
     assert sorted(path.name for path in Path().iterdir()) == ["a.csv", "new.csv", "train.csv"]
+
+
+def test_half_a_retrieval_intent_is_held_back():
+    merged = merge(("on sundays?", "faq"), ("where", "faq/place"), train=TRAIN + "when,faq/hours\n")
+    assert "faq/hours" in merged.held[0]
+    assert trained()[5:] == [("where", "faq/place")]

@@ -4,6 +4,7 @@ import pytest
 
 from nlusift.data.formats import read_utterances
 from nlusift.data.utterance import Utterance
+from nlusift.metrics.lining_up import lined_up
 from nlusift.metrics.logged import likeliest, read_logged
 
 CITY = {"entity": "city", "start": 3, "end": 7, "value": "Rome"}
@@ -67,3 +68,24 @@ def test_flat_columns(tmp_path, content, gold):
     logged = read_logged(tmp_path / "log.csv")
     assert logged.predicted == [Utterance("hi", "greet", extra={"confidence": 0.8})]
     assert (logged.gold and [row.intent for row in logged.gold]) == gold
+
+
+@pytest.mark.parametrize("as_event", [False, True])
+def test_a_retrieval_intent_gets_its_full_name_from_the_response_selector(tmp_path, as_event):
+    selectors = {"all_retrieval_intents": ["faq"], "faq": {"response": {"intent_response_key": "faq/hours"}}}
+    faq = {"name": "faq", "confidence": 0.9}
+    asked = {"text": "open?", "intent": faq, "intent_ranking": [faq]}
+    parsed = [row | {"response_selector": selectors} for row in (asked, PARSED[0])]
+    events = [{"event": "user", "text": row["text"], "parse_data": row} for row in parsed]
+    (path := tmp_path / "logs.jsonl").write_text(json_lines(events if as_event else parsed))
+    rows = read_logged(path).predicted
+    assert [row.intent for row in rows] == ["faq/hours", "go"]
+    assert rows[0].extra["ranking"] == {"faq/hours": 0.9}
+    for gold in ("faq/hours", "faq"):
+        assert lined_up([Utterance("open?", gold)], rows, "logs")[0].intent == gold
+
+
+@pytest.mark.parametrize("logged", [[("us", "we"), ("US", "country")], [("us", "country"), ("us", "we")]])
+def test_texts_that_differ_only_in_case_keep_their_own_predictions(logged):
+    gold = [Utterance("US", "country"), Utterance("us", "we")]
+    assert lined_up(gold, [Utterance(*row) for row in logged], "logs") == gold

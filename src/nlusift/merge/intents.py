@@ -15,6 +15,7 @@ _UNDECIDED = "skip skipped ignore unsure notsure unclear unknown ambiguous idk d
 _WORDS: dict[str, Verdict] = dict.fromkeys(_UNDECIDED.split(), "skipped")
 _WORDS |= dict.fromkeys(("remove", "removed", "delete", "drop"), "removed")
 _TICKS = frozenset({"x", "y", "n", "ok", "yes", "no", "true", "false", "correct", "wrong", "keep", "same", "other"})
+_TICKS |= {"junk", "noise", "garbage", "gibberish", "nonsense", "duplicate"}
 """What people write about a guess, rather than as an intent."""
 _DELIBERATE_ROWS = 3
 """A name two letters from a known one, given to this many rows, is no typo."""
@@ -80,6 +81,10 @@ class _Names:
         for part in name.split(INTENT_SEPARATOR):
             if self.find(part) is None and (near := next((one for one in others if _is_typo(part, one, rows)), None)):
                 return f"which looks like a typo of {near}."
+        if longer := sorted(one for one in self._spellings.known if one.startswith(f"{name}/")):
+            return f"which lacks its second part, as in {longer[0]}."
+        if "/" in name and all(map(self.find, name.split("/"))):
+            return "which looks like a choice between intents."
         if not typed:
             return None
         if _key(name) in _TICKS or "?" in name or name.startswith(("=", "#")) or (" " in name and not self._spaced):

@@ -23,16 +23,26 @@ def lined_up(gold: Sequence[Utterance], predicted: Sequence[Utterance], name: st
 def matched(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[Utterance | None]:
     """The prediction for each gold row's text, if there is one, with its labels spelt as the gold rows spell them.
 
-    Systems change spacing and letter case, so those may differ. A repeated text takes its predictions in turn.
+    Systems change spacing and letter case, so those may differ where no prediction has the very text. A repeated text
+    takes its predictions in turn.
     """
-    waiting: dict[str, deque[Utterance]] = defaultdict(deque)
+    exact: dict[str, deque[Utterance]] = defaultdict(deque)
+    alike: dict[str, deque[Utterance]] = defaultdict(deque)
     for guess in predicted:
-        waiting[_letters(guess)].append(guess)
+        exact[guess.text].append(guess)
+        alike[_letters(guess)].append(guess)
+    # A system that lowercases logs `US` and `us` as one text twice, and then only their order tells them apart.
+    changed = {_letters(row) for row in gold if row.text not in exact}
     align = LabelAligner(gold)
     found: list[Utterance | None] = []
     for truth in gold:
-        queue = waiting[_letters(truth)]
-        found.append(align(_moved(queue.popleft() if len(queue) > 1 else queue[0], truth.text)) if queue else None)
+        queue = alike[key] if (key := _letters(truth)) in changed else exact[truth.text]
+        guess = align(_moved(queue.popleft() if len(queue) > 1 else queue[0], truth.text)) if queue else None
+        # Gold rows may name a retrieval intent, `faq`, without its response, `faq/hours`.
+        if guess and guess.intent and guess.intent not in align.intent.known:
+            base = align.intent(guess.intent.partition("/")[0])
+            guess = replace(guess, intent=base) if base in align.intent.known else guess
+        found.append(guess)
     return found
 
 

@@ -11,6 +11,7 @@ from nlusift.data.formats import Columns, Files, expand, read_utterances
 from nlusift.data.formats.annotations import read_slots
 from nlusift.data.formats.columns import candidates
 from nlusift.data.formats.marks import RAW_INTENT, is_placeholder
+from nlusift.data.formats.rasa_tracker import RESPONSE_KEYS, response_keys
 from nlusift.data.formats.records import cell_text, label_of
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
@@ -99,8 +100,11 @@ def _prediction_column(fields: Sequence[str], path: Path) -> str | None:
 def _guess(row: Utterance, said: Any, confidence: Any) -> Utterance:
     if isinstance(said, dict):
         said, confidence = said.get("name"), said.get("confidence")
+    keys = row.extra.get(RESPONSE_KEYS)
+    full = keys if isinstance(keys, dict) else response_keys(row.extra.get("response_selector"))
     name = label_of(cell_text(said) or "")
-    ranking = _ranking(row.extra.get("intent_ranking"))
+    name = full.get(name or "", name)
+    ranking = {full.get(intent, intent): value for intent, value in _ranking(row.extra.get("intent_ranking")).items()}
     extra: dict[str, Any] = {RANKING: ranking} if ranking else {}
     if fell_back := (name or "").lower() == _FALLBACK:
         confidence = next(iter(ranking.values()), None)  # the one logged with a fallback is the threshold

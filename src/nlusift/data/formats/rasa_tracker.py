@@ -24,6 +24,9 @@ _PAYLOAD = re.compile(r"/[\w/.-]+\s*(?:\{.*\})?", re.DOTALL)
 """What a button sends, such as `/affirm`. The model never reads it."""
 _LINES_SNIFFED = 500
 
+RESPONSE_KEYS = "response_keys"
+"""The field of a turn that holds `response_keys`."""
+
 
 class RasaTracker(Format):
     name = "Rasa tracker events"
@@ -49,6 +52,7 @@ class RasaTracker(Format):
             if isinstance(intent := parsed.get("intent"), dict):
                 record |= {"intent": {"confidence": None} | intent, "slots": parsed.get("entities")}
                 record |= {"intent_ranking": parsed["intent_ranking"]} if parsed.get("intent_ranking") else {}
+                record |= {RESPONSE_KEYS: keys} if (keys := response_keys(parsed.get("response_selector"))) else {}
             try:
                 yield number, utterance_of(record, OUR_COLUMNS)
             except ValueError as error:
@@ -56,6 +60,17 @@ class RasaTracker(Format):
 
 
 FORMAT = RasaTracker()
+
+
+def response_keys(selectors: Any) -> dict[str, str]:
+    """Rasa logs a retrieval intent as `faq`. Its response selector has the full name, such as `faq/hours`."""
+    found = (
+        [each.get("response") for each in selectors.values() if isinstance(each, dict)]
+        if isinstance(selectors, dict)
+        else []
+    )
+    keys = [each.get("intent_response_key") for each in found if isinstance(each, dict)]
+    return {key.partition("/")[0]: key for key in keys if isinstance(key, str)}
 
 
 def _values(path: Path) -> Iterator[Any]:
