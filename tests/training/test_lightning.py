@@ -1,6 +1,7 @@
 """The module and the data module in a user's own `Trainer`, and training in two processes."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 from pytorch_lightning.loggers import CSVLogger
 
 from nlusift.data.formats.records import record_of
+from nlusift.errors import UserError
 from nlusift.models import checkpoint
 from nlusift.training.data import NluDataModule
 from nlusift.training.fit import fit
@@ -79,3 +81,37 @@ def test_the_manuals_example_runs(workspace):
     exec(manual.split("```python")[1].split("```")[0], names)
     assert names["scores"]["test/intent_acc"] > 0.5
     assert checkpoint.load(Path("outputs/mine"), tiny.QUIET).classes == names["best"].network.classes
+
+
+def test_a_checkpoint_goes_on_only_with_its_own_model_and_labels(workspace):
+    settings = tiny.settings("sentence", workspace / "encoder", epochs=2)
+
+    def fitted(rows=TRAIN, model=settings, **how):
+        return fit(lambda: model.build(rows), rows, (), model, 0, runtime=tiny.QUIET, **how)[0]
+
+    keep = ModelCheckpoint("kept")
+    first, last = fitted(callbacks=[keep]), Path(keep.best_model_path)
+    assert fitted(ckpt_path=last).predict(TEXTS) == first.predict(TEXTS)
+    renamed = [replace(row, intent=row.intent[::-1]) for row in TRAIN]
+    for other in ({"rows": renamed}, {"model": tiny.settings("slot_gated")}):
+        with pytest.raises(UserError, match="another model, or of other labels"):
+            fitted(ckpt_path=last, **other)
+
+
+@pytest.mark.parametrize("trainer", [{"strategy": "dpp"}, {"precision": 64}])
+def test_trainer_settings_that_cannot_work_are_refused_plainly(trainer):
+    settings = tiny.settings("slot_gated")
+    with pytest.raises(UserError, match=next(iter(trainer))):
+        fit(lambda: settings.build(TRAIN), TRAIN, VALID, settings, 0, runtime=tiny.QUIET, trainer=trainer)
+
+
+def test_a_fit_stopped_early_is_calibrated_and_its_checkpoint_answers_alike_in_a_new_module(workspace):
+    settings, data = tiny.settings("sentence", workspace / "encoder"), NluDataModule(TRAIN, VALID, TEST, TEXTS)
+    module, fresh = (NluModule(settings.build(TRAIN), settings) for _ in range(2))
+    stop = EarlyStopping("valid/intent_acc", mode="max", stopping_threshold=-1)
+    trainer = Trainer(max_epochs=20, accelerator="cpu", callbacks=[stop], logger=False, enable_progress_bar=False)
+    trainer.fit(module, data)
+    assert trainer.current_epoch == 1
+    assert module.network.head.threshold != fresh.network.head.threshold
+    trainer.save_checkpoint("last.ckpt")
+    assert trainer.predict(module, data) == trainer.predict(fresh, data, ckpt_path="last.ckpt")

@@ -38,6 +38,8 @@ logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
 logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
 
 _LOG_EVERY = 20
+_PRECISIONS = ("32-true", "16-mixed", "bf16-mixed")
+_REFUSED = "Lightning refuses these trainer settings"
 
 
 @torch.inference_mode(False)
@@ -79,11 +81,14 @@ def fit(
         several = "strategy" in options or options.get("devices", 1) != 1
         history = History(loader.passes, keep_best, resume, result, None if several else setup.on_log)
         _run(module, data, history, setup, options | (_ddp(options) if several else {}))
-        curve: Curve = json.loads(result.read_bytes()) if result.exists() else history.curve
+        idle = not result.exists()  # from a checkpoint whose epochs are all done, Lightning calls no training hook
+        curve: Curve = history.curve if idle else json.loads(result.read_bytes())
     if curve and not math.isfinite(curve[-1]["loss"]):
         raise UserError(f"Training diverged: the loss is {curve[-1]['loss']}. Lower the learning rate.")
     place(network, setup.runtime).zero_grad()
-    if several or history.best is not None:
+    if idle and history.best is not None:
+        module.load_state_dict(history.best)
+    if several or idle or history.best is not None:
         network.finish(train)
     for step, epoch in enumerate(curve, 1) if several and setup.on_log else ():
         assert setup.on_log is not None
@@ -120,9 +125,14 @@ def _run(module: NluModule, data: NluDataModule, history: History, setup: Setup,
                 plugins=[LightningEnvironment()],  # a job under Slurm is still one process
                 default_root_dir=history.result.parent,  # under Slurm, Lightning loads any hpc_ckpt_* that is here
             )
+        except (MisconfigurationException, ValueError) as error:
+            raise UserError(f"{_REFUSED}: {error}") from None
+        if trainer.precision not in _PRECISIONS:
+            raise UserError(f"The weights stay in 32 bits, so trainer.precision is one of {', '.join(_PRECISIONS)}.")
+        try:
             trainer.fit(module, datamodule=data, ckpt_path=_start(history.resume, setup.ckpt_path), weights_only=True)
         except MisconfigurationException as error:
-            raise UserError(f"Lightning refuses these trainer settings: {error}") from None
+            raise UserError(f"{_REFUSED}: {error}") from None
         except torch.OutOfMemoryError:
             raise UserError(
                 f"The GPU has no room for a batch of {module.config.batch_size} rows. Halve model.batch_size, and "

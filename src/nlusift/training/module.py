@@ -27,6 +27,8 @@ from nlusift.training.loader import Loader
 from nlusift.training.recipe import Recipe
 
 _FILES = "model_files"
+_BUFFERS = "other_buffers"
+"""What `Network.finish` learns, which the weights leave out."""
 
 
 class NluModule(LightningModule):
@@ -63,11 +65,32 @@ class NluModule(LightningModule):
         saved.save(self.network, self.config, Path(folder))
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["labels"] = self._labels
         if self.portable:
             with tempfile.TemporaryDirectory() as name:
                 self.save(name)
                 files = {path.name: torch.from_numpy(np.fromfile(path, np.uint8)) for path in Path(name).iterdir()}
-            checkpoint |= {_FILES: files, "seed": self.seed}
+            buffers = {name: value for name, value in self.named_buffers() if name not in checkpoint["state_dict"]}
+            checkpoint |= {_FILES: files, _BUFFERS: buffers, "seed": self.seed}
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Weights of the right shapes would load even if they were learnt for other labels."""
+        theirs, ours = (
+            {name: value.shape for name, value in state.items()}
+            for state in (checkpoint.get("state_dict", {}), self.state_dict())
+        )
+        if theirs != ours or checkpoint.get("labels", self._labels) != self._labels:
+            raise UserError(
+                "The checkpoint is of another model, or of other labels or words. Give the model and data of its run."
+            )
+        for name, value in checkpoint.get(_BUFFERS, {}).items():
+            owner, _, own = name.rpartition(".")
+            setattr(self.get_submodule(owner), own, value.to(self.device))
+
+    @property
+    def _labels(self) -> list[str]:
+        labels = self.network.labels
+        return [*labels.intents, *labels.tags, *labels.domains]
 
     def loader(self, rows: Sequence[Utterance]) -> Loader:
         self.rows, loader = rows, Loader(self.network, rows, self.config, self.seed)
@@ -108,8 +131,11 @@ class NluModule(LightningModule):
         if isinstance(loader, Loader) and loader.held and batch_idx % loader.batches_a_pass == 0:
             number = self.current_epoch * loader.passes + batch_idx // loader.batches_a_pass
             if number and number == loader.joining_pass:
-                self.network.calibrate(loader.early_rows, [loader.rows[index] for index in loader.held])
-                self.network.train()
+                self._calibrate(loader)
+
+    def _calibrate(self, loader: Loader) -> None:
+        self.network.calibrate(loader.early_rows, [loader.rows[index] for index in loader.held])
+        self.network.train()
 
     def training_step(self, batch: Batch) -> Tensor:
         if self.recipe.augment:
@@ -156,6 +182,10 @@ class NluModule(LightningModule):
             self.losses.clear()
 
     def on_train_end(self) -> None:
+        loader = self.trainer.train_dataloader
+        batches = self.global_step * self.trainer.accumulate_grad_batches
+        if isinstance(loader, Loader) and 0 < batches <= loader.joining_pass * loader.batches_a_pass:
+            self._calibrate(loader)  # it was stopped early
         self.finish()
 
     def on_validation_epoch_start(self) -> None:
