@@ -28,9 +28,9 @@ def matched(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> list[U
     """
     exact: dict[str, deque[Utterance]] = defaultdict(deque)
     alike: dict[str, deque[Utterance]] = defaultdict(deque)
-    for guess in predicted:
-        exact[guess.text].append(guess)
-        alike[_letters(guess)].append(guess)
+    for row in predicted:
+        exact[row.text].append(row)
+        alike[_letters(row)].append(row)
     # A system that lowercases logs `US` and `us` as one text twice, and then only their order tells them apart.
     changed = {_letters(row) for row in gold if row.text not in exact}
     align = LabelAligner(gold)
