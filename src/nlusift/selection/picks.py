@@ -96,6 +96,23 @@ class Pick:
     reasons: Reasons
 
 
+@dataclass(frozen=True)
+class Group:
+    """Similar requests that no intent handles."""
+
+    number: int
+    """From 1, largest first."""
+    rows: int
+    """In the pool, with their copies; an estimate where the pool was sampled."""
+    share: float
+    keywords: Sequence[str]
+    examples: Sequence[str]
+    nearest_intent: str | None
+
+    def __str__(self) -> str:
+        return f"{self.rows:,} rows ({self.share:.1%}): {', '.join(self.keywords)}; such as “{self.examples[0][:80]}”"
+
+
 def with_reasons(picks: Sequence[Pick], *, as_text: bool = False) -> list[Utterance]:
     """The rows with `pick_rank`, `pick_score` and so on, or `pick2_` where they have such fields already.
 
