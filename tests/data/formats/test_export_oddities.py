@@ -15,7 +15,7 @@ def chose(*intents, **others):
 
 
 def test_doccanos_fasttext_lines_are_quoted_as_csv_cells(save, seen):
-    lines = ['"__label__a hi, you "', '"__label__b say ""hi""\nto Ann "', '" not, yet "', '"so" he said __label__a']
+    lines = ['"__label__a hi, you " ', '"__label__b say ""hi""\nto Ann "', '" not, yet "', '"so" he said __label__a']
     assert seen(save("admin.txt", "\n".join(lines))) == [
         ("hi, you", "a"),
         ('say "hi"\nto Ann', "b"),

@@ -117,6 +117,8 @@ def is_tags(tags: Sequence[Any]) -> bool:
 
 def tagged_slots(tags: Sequence[str], spans: Sequence[Span], text: str) -> tuple[Slot, ...]:
     """The slots that tags mark, in IO, IOB1, BIO, IOE, BIOES, BILOU or BMES."""
+    if len(tags) == len(spans) and all(map(_is_bio, tags)):
+        return slots_of(tags, spans)
     parts = [split_tag(tag) for tag in tags]
     if len(tags) != len(spans):
         raise ValueError(f'{len(tags)} tags for {len(spans)} words ("{text[:40]}"). Each word needs one tag.')
@@ -170,6 +172,11 @@ def without_marks(annotated: str) -> str:
     if re.match(TOP, annotated):
         return " ".join(words for _, words in _top_chunks(annotated))
     return _MASSIVE.sub(r"\2", annotated)
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_bio(tag: str) -> bool:
+    return tag == OUTSIDE or (tag.startswith(("B-", "I-")) and split_tag(tag) == (tag[0], tag[2:]))
 
 
 def _token_spans(tokens: Sequence[str] | None, text: str) -> list[Span] | None:

@@ -12,7 +12,7 @@ from nlusift.data.formats.streams import VAGUE_SUFFIXES, first_lines, lines, suf
 from nlusift.data.utterance import INTENT_SEPARATOR, Utterance
 
 _LABEL = re.compile(r"(?:^|\s+)__label__(\S+)(?:\s+,(?=\s))?")
-_QUOTED = re.compile(r'"(?:__label__| )(?:[^"]|"")*+(?P<closed>"$)?')
+_QUOTED = re.compile(r'"(?:__label__| )(?:[^"]|"")*+(?P<closed>"[ \t]*$)?')
 """doccano writes its lines as CSV cells, so one with a comma, a quotation mark or a line break is quoted."""
 _LONGEST_CELL = 200
 """In lines."""
@@ -49,7 +49,7 @@ def _unquoted(source: Iterable[str]) -> Iterator[tuple[int, str]]:
             if not (cell := _QUOTED.fullmatch("\n".join(found[at:end]))):
                 break
             if cell["closed"]:
-                line, size = cell[0][1:-1].replace('""', '"'), end - at
+                line, size = cell[0].rstrip()[1:-1].replace('""', '"'), end - at
                 break
         yield at + 1, line
         at += size
