@@ -68,7 +68,7 @@ def explain(
     from nlusift.report.page import write_page
 
     model = load(checkpoint, runtime)
-    align = LabelAligner(**{f"{model.target}s": model.classes})
+    align = LabelAligner(domains=model.classes) if model.target == "domain" else LabelAligner(intents=model.classes)
     rows = [align(row) for row in rows]
     known = count_explainable(model, rows)
     with folder.writing(unchecked=[_PAGE]) as draft:

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from nlusift.data.formats import read_utterances, scan_utterances
+from nlusift.data.formats import read_utterances, scan_utterances, write_utterances
+from nlusift.data.utterance import Slot, Utterance
 from nlusift.errors import UserError
 
 ROW = '{"text": "a", "intent": "x"}\n'
@@ -112,3 +113,10 @@ def test_a_document_past_the_limit_is_refused(tmp_path, monkeypatch):
     (tmp_path / "a.yml").write_text(NLU)
     with pytest.raises(UserError, match="larger than this format's limit"):
         read_utterances(tmp_path / "a.yml")
+
+
+@pytest.mark.parametrize("name", ["long.jsonl", "long.csv"])
+def test_a_text_within_the_limit_is_written_although_its_slots_take_its_line_past_it(tmp_path, name):
+    slots = tuple(Slot("genre", start, start + 4) for start in range(0, 10_000, 5))
+    (loss,) = write_utterances([Utterance("jazz " * 190_000, "play", slots=slots)], tmp_path / name)
+    assert "longer than" in loss and (tmp_path / name).read_text().count("genre") == 2000

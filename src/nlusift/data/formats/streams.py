@@ -38,6 +38,10 @@ VAGUE_SUFFIXES = (".txt", ".train", ".valid", ".val", ".dev", ".test", ".testa",
 """The suffixes of text files whose format only their content tells."""
 
 
+class LongLineError(UserError):
+    """A line is past `MAX_LINE`."""
+
+
 def suffix(path: Path) -> str:
     """The suffix that names a file's format: `.csv` for `Pool.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -105,7 +109,9 @@ def blocks(path: Path) -> Iterator[Block]:
         text = rest + chunk
         # No chunk is longer than the limit, so only a line that began before it can be.
         if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0 and text.find("\r", 0, MAX_LINE + 1) < 0:
-            raise UserError(f"{path}, line {first + size}: longer than the limit of {MAX_LINE:,} characters. Split it.")
+            raise LongLineError(
+                f"{path}, line {first + size}: longer than the limit of {MAX_LINE:,} characters. Split it."
+            )
         cut = (text.rfind("\n") + 1) or (text.rfind("\r", 0, -1) + 1)
         ready.append(text[:cut])
         size, rest = size + with_newlines(ready[-1]).count("\n"), text[cut:]

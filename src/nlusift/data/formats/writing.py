@@ -14,7 +14,7 @@ from nlusift.data.formats.columns import Columns
 from nlusift.data.formats.losses import losses
 from nlusift.data.formats.marks import settled
 from nlusift.data.formats.registry import format_of, formats, named_format
-from nlusift.data.formats.streams import suffix
+from nlusift.data.formats.streams import MAX_LINE, LongLineError, suffix
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 
@@ -56,6 +56,8 @@ def write_utterances(
             with collecting_notes():
                 back = [settled(row, marks_slots=False) for _, row in found.read(loose, Columns())]
             lost = losses([settled(row, marks_slots=False) for row in rows], back, typed=typed)
+        except LongLineError:  # A text within the limit can pass it once it has slots, and is written all the same.
+            lost = [f"a line is longer than the {MAX_LINE:,} characters that nlusift reads. Parquet has no lines."]
         except (ValueError, UserError) as error:
             cause = str(error).replace(str(loose), str(path))
             raise UserError(f"{path}: {found.name} cannot hold these rows: {cause} Nothing was written.") from None
