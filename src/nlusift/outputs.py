@@ -106,7 +106,9 @@ class OutputFolder:
             raise UserError(f"{self.path} belongs to {owner}. {_WAY_OUT}")
         if self._command != "run" and _is_ours(self.path / "result.json"):
             raise UserError(f"{self.path} holds a run. {_WAY_OUT}")
-        for name in listing.files:
+        # A folder of ours, such as a run's model, is an input as a whole.
+        folders = {folder for name in listing.files for folder in Path(name).parents[:-1]}
+        for name in (*listing.files, *folders):
             _spare_inputs(self.path / name, inputs)
         for name in self._names:
             if (self.path / name).exists() and not any(Path(own).parts[0] == name for own in listing.files):

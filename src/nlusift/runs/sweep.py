@@ -48,10 +48,12 @@ def check_folders(jobs: Sequence[Job], worker: Worker) -> None:
 def check_inputs(jobs: Sequence[Job], worker: Worker) -> None:
     """Refuse jobs of which none can start on its rows. If some can, the others fail on their own."""
     errors: dict[str, UserError] = {}
+    # Only a download tells a mistyped encoder, which must not cost the report of earlier results.
+    download = any(_holds_another(job, worker) for job in jobs)
     for job in jobs:
         if (setting := job.config.experiment.key) not in errors:
             try:
-                pipeline.stage_keys(job.config, worker.reader.inputs(job.config), download=False)
+                pipeline.stage_keys(job.config, worker.reader.inputs(job.config), download=download)
             except UserError as error:
                 errors[setting] = error
             else:
