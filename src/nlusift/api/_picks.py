@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nlusift.data.formats import Files, check_writable, write_utterances
+from nlusift.data.formats.writing import TRAINING_FORMATS
 from nlusift.errors import UserError
 from nlusift.outputs import keeping_previous
 from nlusift.review import write_picks_page, write_picks_sheet
@@ -14,8 +15,6 @@ from nlusift.selection.evidence import Evidence
 from nlusift.selection.picks import with_reasons
 from nlusift.selection.select import Selection
 
-_TRAINING_FORMATS = ("Rasa YAML", "CoNLL", "a seq.in folder")
-"""These go straight into a training set, so they get no reasons and none of the log's other columns."""
 _FLAT_FORMATS = ("CSV", "xlsx", "Label Studio", "doccano")
 _MOST_ROWS_A_PAGE = 20_000
 
@@ -33,13 +32,13 @@ def write_picks(found: Selection, evidence: Evidence, out: Path, notes: Sequence
     kind, plain = check_writable(out).name, [pick.utterance for pick in found.picks]
     reasons = [{"rank": rank, **pick.reasons.record()} for rank, pick in enumerate(found.picks, 1)]
     intents = list(evidence.model.classes) if evidence.model and evidence.target == "intent" else []
-    if kind in _TRAINING_FORMATS and (unlabelled := sum(row.intent is None for row in plain)):
+    if kind in TRAINING_FORMATS and (unlabelled := sum(row.intent is None for row in plain)):
         raise UserError(
             f"{out} would be training data, but {unlabelled:,} of the picks have no intent yet. Write a .csv, .xlsx or "
             ".jsonl file, label it, and add it with `nlusift merge`. Nothing was written."
         )
     with keeping_previous(out):
-        if kind in _TRAINING_FORMATS:
+        if kind in TRAINING_FORMATS:
             write_utterances([replace(row, extra={}) for row in plain], out)
         elif kind == "xlsx":
             rows = with_reasons(found.picks, as_text=True)

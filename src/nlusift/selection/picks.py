@@ -23,23 +23,6 @@ class ValidationError:
 
 
 @dataclass(frozen=True)
-class Group:
-    """Similar requests that no intent handles."""
-
-    number: int
-    """From 1, largest first."""
-    rows: int
-    """In the pool, with their copies; an estimate where the pool was sampled."""
-    share: float
-    keywords: Sequence[str]
-    examples: Sequence[str]
-    nearest_intent: str | None
-
-    def __str__(self) -> str:
-        return f"{self.rows:,} rows ({self.share:.1%}): {', '.join(self.keywords)}; such as “{self.examples[0][:80]}”"
-
-
-@dataclass(frozen=True)
 class Reasons:
     """Why a row was picked; `docs/selection.md` describes each field. A strategy fills those that it has."""
 
