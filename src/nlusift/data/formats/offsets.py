@@ -4,6 +4,7 @@ Tools count offsets in code points or in UTF-16 units, with the end inside the s
 words too, they decide, so it survives an edit of the text. Faults are raised as `ValueError`.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -73,8 +74,14 @@ def utf16_length(text: str) -> int:
 
 
 def on_word_edges(span: Span, text: str) -> bool:
+    starts, ends = _word_edges(text)
+    return span[0] in starts and span[1] in ends
+
+
+@functools.lru_cache(maxsize=1)  # A text is asked about once for each of its slots.
+def _word_edges(text: str) -> tuple[set[int], set[int]]:
     tokens = token_spans(text)
-    return any(start == span[0] for start, _ in tokens) and any(end == span[1] for _, end in tokens)
+    return {start for start, _ in tokens}, {end for _, end in tokens}
 
 
 def wrong_shape(value: Any) -> ValueError:
