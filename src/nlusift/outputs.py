@@ -107,7 +107,7 @@ class OutputFolder:
         if self._command != "run" and _is_ours(self.path / "result.json"):
             raise UserError(f"{self.path} holds a run. {_WAY_OUT}")
         # A folder of ours, such as a run's model, is an input as a whole.
-        folders = {folder for name in listing.files for folder in Path(name).parents[:-1]}
+        folders = {str(folder) for name in listing.files for folder in Path(name).parents[:-1]}
         for name in (*listing.files, *folders):
             _spare_inputs(self.path / name, inputs)
         for name in self._names:
