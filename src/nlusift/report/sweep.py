@@ -81,7 +81,8 @@ class Report:
 
     def brief(self, parts: Sequence[str]) -> Document:
         """Some of `parts()`, and their notes. `cost` adds the time that the runs took to those."""
-        shown, tables = brief.papers_metrics(self.estimates), self.parts() | {"cost": []}
+        shown = brief.papers_metrics(self.estimates)
+        tables: dict[str, list[Table]] = {**self.parts(), "cost": []}
         legend = [*_legend(shown), *_paired_legend(shown if {"differences", "averages"} & {*parts} else [])]
         legend += [cost_note(self.groups)] if "cost" in parts else []
         return self._document([table for part in parts for table in tables[part]], [], legend)
