@@ -102,4 +102,4 @@ def test_a_recurrent_models_run_brings_its_own_files(files, workspace):
     run = api.run("dataset=files", *named, "model=slot_gated", "model.epochs=2", "runtime.threads=1", "tracking=none")
     result = api.export(checkpoint=run.folder, out="small", max_loss=0.05)
     assert result.loss <= 0.05 and "validation rows" in result.summary.markdown()
-    assert not api.compare(run.folder, "small", max_drop=0.05).failed
+    assert not api.compare(run.folder, "small", gold=files / "valid.jsonl", max_drop=0.05).failed

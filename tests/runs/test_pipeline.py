@@ -90,9 +90,8 @@ def test_twenty_rows_with_a_class_of_one_and_awkward_labels_train(tmp_path):
     rows = [replace(row, intent=names[row.intent]) for row in tiny.rows(19)] + [Utterance("NA", "ask help", "clock")]
     write_utterances(rows, Path("few.csv"))
     encoder = tiny.encoder(tmp_path / "encoder")
-    run = api.run(
-        "dataset=files", "dataset.train=few.csv", f"model.encoder={encoder}", "model.epochs=2", "tracking=none"
-    )
+    model = ["model=distilbert", f"model.encoder={encoder}", "model.epochs=2"]
+    run = api.run("dataset=files", "dataset.train=few.csv", *model, "tracking=none")
     config = json.loads((run.folder / "model/config.json").read_bytes())
     assert sorted(config["label2id"]) == ["007", "7", "ask help", "no", "yes"]
 
