@@ -22,4 +22,7 @@ scales:
       - >-
         seed=range(10) dataset=banking77,clinc150,hwu64 split=labelling split.traffic=even,skewed,out_of_scope
         split.valid_size=150 model=sentence
-        selection=none,random,margin,badge,herding,guarded selection.n=100,250,500,1000
+        selection=none,random,margin,badge,herding,guarded selection.n=250
+      - >-
+        seed=range(10) dataset=banking77,clinc150,hwu64 split=labelling split.traffic=even,skewed,out_of_scope
+        split.valid_size=150 model=sentence selection=random selection.n=500,1000
