@@ -9,7 +9,7 @@ import torch
 
 from nlusift.data.utterance import Slot, Utterance
 from nlusift.errors import UserError
-from nlusift.models import checkpoint
+from nlusift.models import checkpoint, products
 from nlusift.models.batch import Batch
 from nlusift.training.fit import fit
 
@@ -39,6 +39,19 @@ def test_it_predicts_the_same_after_saving_and_loading(trained, tmp_path):
     checkpoint.save(network, settings, tmp_path)
     assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".safetensors"}
     assert checkpoint.load(tmp_path, tiny.QUIET).predict(TEXTS) == network.predict(TEXTS)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch lacks oneDNN")
+def test_both_libraries_of_matrix_products_give_the_same_answers(trained, monkeypatch):
+    network, found = trained[1], []
+    monkeypatch.setattr(products, "_LEAST_ROWS", 1)
+    for slow in (False, True):
+        monkeypatch.setattr(products, "mkl_is_slow", lambda slow=slow: slow)
+        with torch.profiler.profile() as profile:
+            found.append((network.class_probabilities(TEXTS), [row.slots for row in network.predict(TEXTS)]))
+        assert any("_linear_pointwise" in event.name for event in profile.events()) == slow
+    np.testing.assert_allclose(found[0][0], found[1][0], atol=1e-5)
+    assert found[0][1] == found[1][1]
 
 
 def test_a_truncated_model_is_refused(trained, tmp_path):

@@ -72,7 +72,7 @@ def integrate(network: Network, integrals: list[Integral], settings: Attribution
     network.eval()
     count = math.ceil(settings.steps / _STEPS_A_STRETCH)
     pending = [_Stretch(each, part / count, (part + 1) / count) for each in integrals for part in range(count)]
-    with progress_bar(len(pending), "attribute", "stretch") as bar:
+    with progress_bar(len(pending), "attribute", "stretch", shown=network.progress) as bar:
         while pending:
             ends = {_Stretch(each, at, at): None for each, *both in pending for at in both if at not in each.logits}
             for stretches in _batches(network, list(ends)):

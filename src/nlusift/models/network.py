@@ -23,6 +23,7 @@ from nlusift.models.batch import Batch, inference_batches
 from nlusift.models.decoding import TagDecoder
 from nlusift.models.encoding import Encoded
 from nlusift.models.labels import Labels
+from nlusift.models.products import quick_products
 from nlusift.models.progress import progress_bar
 
 T = TypeVar("T")
@@ -50,6 +51,7 @@ class Network(nn.Module, ABC):
     slot_weight: float = 1.0
     batch_subwords: int = 2048
     """How many subwords to take at once when nothing is learnt."""
+    progress: bool = True
 
     def __init__(self, labels: Labels) -> None:
         super().__init__()
@@ -131,7 +133,8 @@ class Network(nn.Module, ABC):
         return logits.domains if logits.domains is not None and self.target == "domain" else logits.intents
 
     def class_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        found = self._ask(texts, lambda _, logits: self._of_classes(logits).softmax(dim=1).cpu().numpy())
+        with quick_products(len(texts)):
+            found = self._ask(texts, lambda _, logits: self._of_classes(logits).softmax(dim=1).cpu().numpy())
         return np.array(found, dtype=np.float32).reshape(-1, len(self.classes))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -157,7 +160,8 @@ class Network(nn.Module, ABC):
                 unread.extend(self.unknown(row)[:1])
                 yield answer(row.text, self.labels.intents[intent], p, domains[i], slots, scope)
 
-        predicted = self._ask(texts, answers, tagged=bool(self.labels.tags))
+        with quick_products(len(texts)):
+            predicted = self._ask(texts, answers, tagged=bool(self.labels.tags))
         if unread:
             log.warning(
                 '%d of the texts hold characters that the model cannot read, as in "%.20s".', len(unread), unread[0]
@@ -191,7 +195,7 @@ class Network(nn.Module, ABC):
                 answers.update(zip((row.text for row in rows), results, strict=True))
                 bar.update(len(rows))
 
-        with progress_bar(len(distinct), "predict", "row") as bar:
+        with progress_bar(len(distinct), "predict", "row", shown=self.progress) as bar:
             ends = itertools.accumulate(len(text) + _CHARACTERS_A_ROW for text in distinct)
             for _, part in itertools.groupby(distinct, key=lambda _: next(ends) // _CHARACTERS_AT_ONCE):
                 self.with_room(functools.partial(ask, self.encode(list(part))))

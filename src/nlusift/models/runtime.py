@@ -31,6 +31,7 @@ def place(network: N, runtime: RuntimeSettings) -> N:
     """The network on its device, ready to answer."""
     device = prepare(runtime)
     network.batch_subwords = runtime.batch_tokens or (2048 if device.type == "cpu" else 16384)
+    network.progress = runtime.progress
     return network.to(device).eval()
 
 
