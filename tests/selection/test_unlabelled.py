@@ -162,6 +162,24 @@ def test_logged_predictions_stand_for_the_model_and_are_no_labels(files, pool, n
 
 
 @pytest.mark.parametrize(
+    ("others", "columns", "intent"),
+    [
+        ("confidence", {}, None),
+        ("Intent Confidence", {}, None),
+        ("confidence", {"intent": "intent"}, "music"),
+        ("asr_confidence", {}, "music"),
+        ("predicted_intent,confidence", {}, "music"),
+    ],
+)
+def test_a_flat_logs_guesses_are_no_labels_in_a_pool_either(files, others, columns, intent):
+    cells = "alarm," * others.count(",") + "0.9"
+    Path("logs.csv").write_text(f"text,intent,{others}\n" + "".join(f"{text},music,{cells}\n" for text in SERVED[:9]))
+    picks = api.select(train="train.csv", pool="logs.csv", columns=columns, n=2, out="p.jsonl").picks
+    assert [pick.intent for pick in picks] == [intent] * 2
+    assert [pick.extra.get("raw_intent") for pick in picks] == [None if intent else "music"] * 2
+
+
+@pytest.mark.parametrize(
     ("traffic", "intents", "strays"), [("even", 10, 0), ("skewed", 8, 0), ("out_of_scope", 10, 50)]
 )
 def test_simulated_labelling_hides_the_labels(traffic, intents, strays, monkeypatch):

@@ -60,8 +60,6 @@ def next_step(found: Selection, out: Path, page: Path | None, merge_into: str) -
         yield f"Next: open {page}, settle the rows and save the answers. Then: {merge}"
     if found.picks and all(pick.utterance.intent for pick in found.picks):
         yield f"To add the picks as they are labelled: {merge_command(merge_into, str(out))}"
-        if any("confidence" in name.lower() for name in found.picks[0].utterance.extra):
-            yield "The pool has confidences. If its intents are a model's guesses, give it as predictions=, not pool=."
 
 
 def merge_command(train: str, answers: str) -> str:

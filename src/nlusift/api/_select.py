@@ -29,7 +29,7 @@ from nlusift.selection.evidence import Evidence
 from nlusift.selection.logged import LoggedModel
 from nlusift.selection.picks import Group, with_reasons
 from nlusift.selection.remarks import group_lines, remarks
-from nlusift.selection.shards import FileShard, MemoryShard, Shard, scored_label
+from nlusift.selection.shards import FileShard, MemoryShard, Shard, Unlabelled, holds_guesses, scored_label
 from nlusift.settings import checked
 
 Choice = str | Mapping[str, Any]
@@ -121,6 +121,8 @@ def select(
     guard(out, page_beside(out), inputs=[*itertools.chain(*paths.values()), *scores_files, checkpoint])
 
     shards = [_shard(path, columns, paths["logs"], prediction_columns) for path in paths["pool"]]
+    if settings.needs_model and not (settings.needs_labels or settings.needs_scores or columns.intent):
+        shards = [Unlabelled(shard) if holds_guesses(shard) else shard for shard in shards]
     held_out = [FileShard(path, columns) for path in paths["valid"] + paths["test"]]
     known: list[Shard] = [*(FileShard(path, columns) for path in paths["train"]), *held_out] if skip_duplicates else []
     if settled := read_settled(paths["train"]):
@@ -160,6 +162,8 @@ def select(
     found = selecting.select(shards, settings, evidence, n=n or 0, seed=seed, scan_map=scan_map, **how)
     _refuse_unusable(found, paths["pool"], evidence, needs_labels=settings.needs_labels)
     notes = list(remarks(found, settings, evidence, n or 0))
+    if any(isinstance(shard, Unlabelled) for shard in shards):
+        notes.append("Intents with a confidence beside them count as guesses. If they are labels: columns.intent=NAME.")
     merge_into = as_typed(train or "TRAIN")
     page = write_picks(found, evidence, out, notes, merge_into)
     notes += [*group_lines(found), *next_step(found, out, page, merge_into)]

@@ -52,6 +52,12 @@ def likeliest(guess: Utterance) -> str | None:
     return guess.intent or next(iter(guess.extra.get(RANKING, ())), None)
 
 
+def is_guess(row: Utterance) -> bool:
+    """Whether the row's intent is a model's: it comes with a confidence, and with no other prediction."""
+    confident = any(_CONFIDENCE.fullmatch(field) and field.lower() != "score" for field in row.extra)
+    return row.intent is not None and confident and not any(map(_PREDICTION.fullmatch, row.extra))
+
+
 def _read(path: Path, columns: Columns, gold_columns: Columns) -> Logged:
     try:
         rows = read_utterances(path, columns, labelled=False)

@@ -8,7 +8,9 @@ from typing import Protocol
 import polars as pl
 
 from nlusift.data.formats import Columns, scan_utterances, take_utterances
+from nlusift.data.formats.marks import RAW_INTENT
 from nlusift.data.utterance import Target, Utterance
+from nlusift.metrics.logged import is_guess
 
 
 class Shard(Protocol):
@@ -41,6 +43,27 @@ class MemoryShard:
 
     def take(self, rows: Sequence[int]) -> list[Utterance]:
         return [self.rows[row] for row in rows]
+
+
+@dataclass(frozen=True)
+class Unlabelled:
+    """A shard whose labels are a model's guesses, and so count as none."""
+
+    shard: Shard
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        none = pl.lit(None, pl.String)
+        return (rows.with_columns(intent=none, domain=none) for rows in self.shard.batches())
+
+    def take(self, rows: Sequence[int]) -> list[Utterance]:
+        return [Utterance(row.text, extra={**row.extra, RAW_INTENT: row.intent}) for row in self.shard.take(rows)]
+
+
+def holds_guesses(shard: Shard) -> bool:
+    """Going by its first row with an intent."""
+    first = next(shard.batches(), None)
+    labelled = [] if first is None else first.drop_nulls("intent")["row"].head(1).to_list()
+    return bool(labelled) and is_guess(shard.take(labelled)[0])
 
 
 def scored_label(shards: Sequence[Shard], classes: Collection[str]) -> Target:
