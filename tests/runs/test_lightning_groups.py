@@ -94,6 +94,7 @@ def test_a_fit_goes_on_from_a_checkpoint_that_a_callback_saved():
         ("trainer.max_epoch=2", "did you mean trainer.max_epochs?"),
         ("callbacks.early_stopping.patience=2", "early_stopping has no _target_"),
         ("callbacks=early_stopping callbacks.early_stopping.patients=2", "unexpected keyword argument 'patients'"),
+        ("callbacks=early_stopping callbacks.early_stopping.monitor=val_loss", "val_loss.*valid/intent_acc"),
         ("ckpt_path=absent.ckpt", "ckpt_path=absent.ckpt is not allowed"),
     ],
 )

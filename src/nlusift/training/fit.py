@@ -138,6 +138,10 @@ def _run(module: NluModule, data: NluDataModule, history: History, setup: Setup,
                 f"The GPU has no room for a batch of {module.config.batch_size} rows. Halve model.batch_size, and "
                 "set trainer.accumulate_grad_batches=2 to take the same steps."
             ) from None
+        except RuntimeError as error:
+            if not str(error).startswith("Early stopping conditioned on"):
+                raise
+            raise UserError(f"{_REFUSED}: {error}") from None
         except SystemExit:
             # Lightning answers SIGTERM by exiting with 0, and Ctrl-C by exiting and ignoring the next one.
             if trainer.received_sigterm:
