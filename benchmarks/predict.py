@@ -1,9 +1,11 @@
-"""From a JSONL file of distinct texts to a file of labels, as a whole process."""
+"""From a JSONL file of distinct texts to a file of labels, as a whole process and as a call after the imports."""
 
+import time
 from pathlib import Path
 
 import polars as pl
 
+from benchmarks.commands import calls
 from benchmarks.harness import Race, Result, isolated, nlusift, python, races, same_allocator, sized
 from benchmarks.inputs import configured, synthetic_pool, trained
 from benchmarks.peers import onnx_runtime
@@ -30,4 +32,15 @@ def measure(scratch: Path) -> Result:
             same = (pl.read_ndjson(outs[0])["intent"] == pl.read_ndjson(outs[1])["intent"]).sum()
             work, answers = f"{name}, {size:,} utterances", f"{same:,} labels the same"
             rows.append(Race(work, peer, ours.seconds, seconds, answers, same >= 0.999 * size))
+        words = ["predict", f"checkpoint={model}"]
+        _, called = isolated(calls, [*words, "text=hello"], [*words, f"input={texts}", f"out={outs[0]}"])
+        with same_allocator():
+            seconds = isolated(peer_call, onnx, texts, outs[1])
+        rows.append(rows[-1]._replace(work=f"{name}, after the imports", our_seconds=called, peer_seconds=seconds))
     return races("Prediction", rows)
+
+
+def peer_call(folder: Path, texts: Path, out: Path) -> float:
+    start = time.perf_counter()
+    onnx_runtime.label(folder, texts, out)
+    return time.perf_counter() - start
