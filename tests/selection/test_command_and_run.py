@@ -69,6 +69,15 @@ def test_select_trains_on_no_row_that_its_file_marks_for_testing(monkeypatch):
         api.select(train="marked.jsonl", pool=FILES["pool"], n=3, out="picks.jsonl")
 
 
+def test_no_row_that_a_pool_marks_for_testing_or_validation_is_picked():
+    splits = ["train"] * 5 + ["test", "dev"] * 5
+    pool = [replace(row, extra={"split": split}) for row, split in zip(POOL, splits, strict=False)]
+    run([*pool, Utterance(POOL[5].text.upper(), POOL[5].intent)], "selection=random", "out=run")
+    api.select(pool=FILES["pool"], selection="random", n=12, out="picks.jsonl")
+    for picks in ("run/picks.jsonl", "picks.jsonl"):
+        assert {row.text for row in read_utterances(picks)} == {row.text for row in POOL[:5]}
+
+
 def test_the_store_tells_a_retraining_that_learns_the_validation_rows_from_one_that_does_not(tmp_path):
     write_utterances(POOL, Path(FILES["pool"]))
     words = ["dataset=files", *(f"dataset.{role}={FILES[role]}" for role in ("train", "test", "pool"))]

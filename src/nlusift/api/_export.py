@@ -83,7 +83,7 @@ def export(
     rows: dict[str, Sequence[Utterance]] = dict.fromkeys(named, ())
     rows |= _rows_of_run(checkpoint) if len(paths) < len(named) else {}
     rows |= {role: read_utterances(own, columns or Columns(), labelled=role != "pool") for role, own in paths.items()}
-    rows["train"] = training_part(list(rows["train"]))
+    rows |= {role: training_part(list(rows[role])) for role in ("train", "pool")}
 
     from nlusift.export.graphs import exportable
     from nlusift.export.material import material_of

@@ -16,6 +16,7 @@ from nlusift.config.presets import preset
 from nlusift.data.corpora.files import training_part
 from nlusift.data.duplicates import dedup_key
 from nlusift.data.formats import Columns, Files, check_writable, expand, one_role_each, read_utterances
+from nlusift.data.formats.marks import split_of
 from nlusift.data.labels import align_labels
 from nlusift.data.utterance import Target, Utterance
 from nlusift.errors import UserError
@@ -29,7 +30,15 @@ from nlusift.selection.evidence import Evidence
 from nlusift.selection.logged import LoggedModel
 from nlusift.selection.picks import Group, with_reasons
 from nlusift.selection.remarks import group_lines, remarks
-from nlusift.selection.shards import FileShard, MemoryShard, Shard, Unlabelled, holds_guesses, scored_label
+from nlusift.selection.shards import (
+    FileShard,
+    MemoryShard,
+    Shard,
+    Unlabelled,
+    first_labelled,
+    holds_guesses,
+    scored_label,
+)
 from nlusift.settings import checked
 
 Choice = str | Mapping[str, Any]
@@ -183,9 +192,15 @@ def _launched(choice: Choice, out: Path) -> selecting.ScanMap:
 
 
 def _shard(path: Path, columns: Columns, predictions: Sequence[Path], prediction_columns: Columns | None) -> Shard:
-    """In a file of predictions, an intent is a label only where it stands beside the predicted one."""
+    """A file's candidates: not those that it marks for validation or testing.
+
+    In a file of predictions, an intent is a label only where it stands beside the predicted one.
+    """
     if not any(path.samefile(other) for other in predictions):
-        return FileShard(path, columns)
+        shard = FileShard(path, columns)
+        if (first := first_labelled(shard)) and split_of(first):
+            return MemoryShard(training_part(read_utterances(path, columns, labelled=False)))
+        return shard
     rows = read_utterances(path, columns, labelled=False)
     gold = read_logged(path, prediction_columns or Columns(), columns).gold
     return MemoryShard(gold or [Utterance(row.text, extra=row.extra) for row in rows])

@@ -59,11 +59,15 @@ class Unlabelled:
         return [Utterance(row.text, extra={**row.extra, RAW_INTENT: row.intent}) for row in self.shard.take(rows)]
 
 
-def holds_guesses(shard: Shard) -> bool:
-    """Going by its first row with an intent."""
+def first_labelled(shard: Shard) -> Utterance | None:
+    """The first row with an intent in the shard's first batch, to show what other fields its rows have."""
     first = next(shard.batches(), None)
     labelled = [] if first is None else first.drop_nulls("intent")["row"].head(1).to_list()
-    return bool(labelled) and is_guess(shard.take(labelled)[0])
+    return shard.take(labelled)[0] if labelled else None
+
+
+def holds_guesses(shard: Shard) -> bool:
+    return (row := first_labelled(shard)) is not None and is_guess(row)
 
 
 def scored_label(shards: Sequence[Shard], classes: Collection[str]) -> Target:

@@ -70,7 +70,7 @@ class FilesSettings(DatasetSettings):
         pool = None
         if "pool" in paths:
             # Its duplicates stay, for selection to count and skip.
-            candidates = read_utterances(paths["pool"], self.columns, labelled=False)
+            candidates = training_part(read_utterances(paths["pool"], self.columns, labelled=False))
             pool = list(_with_domains_of(train, align_labels(candidates, train)))
         for role, rows in {**read, "pool": pool or []}.items():
             notes += guess_notes(rows, f"dataset.{role}")
