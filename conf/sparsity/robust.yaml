@@ -3,7 +3,7 @@ _target_: nlusift.sparsity.settings.RobustSettings
 name: robust
 near_words: true
 dropout: 0.25
-steps: 500  # of distillation on misspelt texts, for a transformer; the other settings are for the recurrent models
+steps: 1000  # at most, of a transformer's distillation on misspelt texts; the other settings are for the recurrent models
 rewriting:
   blank: 0.1
   blank_rare: 0.5

@@ -4,7 +4,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from nlusift import api
 from nlusift.data.formats import write_utterances
+from nlusift.data.utterance import Utterance
 from nlusift.models import checkpoint
+from nlusift.sparsity import distil
 from nlusift.sparsity.token_trimming import SubwordVocabulary
 
 TEXTS = ["play some jazz in the kitchen", "what is the weather in oslo", "wake me at seven, please"]
@@ -66,3 +68,19 @@ def test_robust_training_and_an_export_are_arms_like_any_other(workspace):
         result = run(workspace, "sentence", *words, "sparsity.steps=5")
         assert 0.9 < (plain * checkpoint.load(result.folder, tiny.QUIET).embed(texts)).sum(axis=1).mean() < 1 - 1e-6
     assert (result.folder / "model/model.onnx").exists() and result.record.details["sparsity"]["relative_size"] > 0
+
+
+def test_robust_training_learns_from_the_pool_but_not_from_its_copies_of_test_or_validation_rows(
+    workspace, monkeypatch
+):
+    held = [tiny.rows(20, seed)[0].text.upper() for seed in (1, 2)]
+    write_utterances([Utterance(text) for text in ("a logged request", *held)], workspace / "pool.jsonl")
+    taught = []
+
+    def lessons_of(teacher, texts, *rest, make=distil.lessons_of):
+        taught.extend(texts)
+        return make(teacher, texts, *rest)
+
+    monkeypatch.setattr(distil, "lessons_of", lessons_of)
+    run(workspace, "sentence", "dataset.pool=pool.jsonl", "sparsity=robust", "sparsity.steps=2")
+    assert "a logged request" in taught and not set(held) & set(taught)

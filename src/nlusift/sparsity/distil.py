@@ -1,6 +1,7 @@
 """Distillation: a transformer learns to answer texts, misspelt or not, as a teacher answers the clean ones."""
 
 import copy
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from nlusift.sparsity.subwords import common_words
 from nlusift.sparsity.task import Reduced, TransformerTask
 
 _BATCH_SIZE = 32
-_GENTLE_RATE = 1e-4
+_OWN_RATE = 2e-4
 _TEMPERATURE = 2.0
 _EMBEDDING_WEIGHT = 10.0
 _MISSPELT = 0.5
@@ -41,11 +42,15 @@ class Lesson:
     domains: Tensor | None
 
 
-def self_distilled(task: TransformerTask, steps: int) -> Reduced:
+def self_distilled(task: TransformerTask, most_steps: int) -> Reduced:
     """A model that copes with typos: the student is a copy of the teacher."""
-    lessons = lessons_of(task.network, [row.text for row in task.train], steps, task.seed)
+    texts = [*(row.text for row in task.train), *task.texts]
+    # On few texts, the whole rate and length would cost accuracy on clean ones.
+    share = min(1.0, max(0.5, len(texts) / (most_steps * _TEXTS_A_STEP)))
+    steps = math.ceil(share * most_steps)
+    lessons = lessons_of(task.network, texts, steps, task.seed)
     student = copy.deepcopy(task.network)
-    distil(student, lessons, steps, _GENTLE_RATE, task.seed, task.runtime)
+    distil(student, lessons, steps, share * _OWN_RATE, task.seed, task.runtime)
     student.finish(task.train)
     return Reduced(student)
 

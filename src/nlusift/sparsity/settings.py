@@ -117,13 +117,14 @@ class CompressSettings(SparsitySettings):
 
 
 class RobustSettings(SparsitySettings):
+    reads_pool: ClassVar[bool] = True
     rewriting: Rewriting
     near_words: bool
     """Read an unknown word as the known word that is spelt most like it, the more surely the nearer it is."""
     dropout: Annotated[float, Field(ge=0, lt=1)]
     """Caps the model's own, since the rewrites do part of its job."""
-    steps: PositiveInt = 500
-    """For a transformer, which learns to give misspelt texts its own answers to the clean ones."""
+    steps: PositiveInt = 1000
+    """At most, for a transformer, which learns to give misspelt texts its own answers to the clean ones."""
 
     def apply(self, task: "Task") -> "Sparsified":
         from nlusift.sparsity.robust import make_robust

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from nlusift.data.duplicates import drop_duplicates
 from nlusift.data.formats import write_csv, write_utterances
 from nlusift.data.utterance import Utterance, fingerprint
 from nlusift.models.settings import RecurrentSettings, TrainingConfig
@@ -43,12 +44,15 @@ class Sparsify(Stage):
 
         config, fits = context.config, _StoredFits(context)
         assert isinstance(config.model, TrainingConfig)
-        texts = [row.text for row in context.data.pool] if config.sparsity.reads_pool else []
-        rows = context.training_rows(), context.unlearnt_valid(), texts
+        data = context.data
+        pool = data.pool if config.sparsity.reads_pool else []
+        if data.deduplicate:
+            pool = drop_duplicates(pool, [data.valid, *data.tests.values()])
+        rows = context.training_rows(), context.unlearnt_valid(), [row.text for row in pool]
         network = cast("Transformer", context.model())
         task = TransformerTask(network, config.model, *rows, fits, config.seed, config.runtime, context.scratch)
         result = config.sparsity.apply_to_transformer(task)
-        settings = result.settings or config.model.settled(context.data.base)
+        settings = result.settings or config.model.settled(data.base)
         checkpoint.save(result.model, settings, context.out / MODEL_FOLDER)
         details = {"sparsity": result.details} if result.details else {}
         return Summary(curves=fits.curves, useful_vocab=result.kept, details=details, notes=list(result.notes))
