@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tiny
 
@@ -13,7 +14,9 @@ from nlusift.cli.main import main
 from nlusift.data.formats import write_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
+from nlusift.export.judging import Judge
 from nlusift.export.material import material_of
+from nlusift.export.threshold import matched
 from nlusift.models import checkpoint
 from nlusift.models.labels import Labels
 from nlusift.training.train import train_model
@@ -75,6 +78,33 @@ def test_no_judging_row_is_distilled_on():
         assert not {row.text for row in material.judging} & set(material.texts)
 
 
+def test_a_pools_labels_judge_despite_a_new_intent_but_a_models_guesses_do_not():
+    train, pool = tiny.rows(50), tiny.rows(400, seed=1)
+    with_new = [replace(row, intent="new") if at % 40 == 0 else row for at, row in enumerate(pool)]
+    material = material_of(Labels.of(train), train, with_new, [])
+    assert material.labelled and "new" not in {row.intent for row in material.judging}
+    guessed = [replace(row, extra={"confidence": 0.9}) for row in pool]
+    assert not material_of(Labels.of(train), train, guessed, []).labelled
+
+
+def test_slots_are_judged_where_the_labelled_rows_mark_none(files):
+    teacher = checkpoint.load(files / "teacher", tiny.QUIET)
+    judge = Judge(teacher, [Utterance(row.text, row.intent) for row in TEST], labelled=True)
+    loss = judge.loss(teacher, [replace(answer, slots=()) for answer in judge.answers], distilled=True)
+    assert (loss.intents, loss.slots) == (0, pytest.approx(0.7))
+
+
+def test_a_students_threshold_rejects_as_many_texts_as_its_teachers():
+    teachers = np.linspace(0, 1, 101)
+    students = 0.5 + teachers / 2
+    assert (students < matched(0.305, teachers, students)).sum() == (teachers < 0.305).sum()
+
+
+def test_an_export_names_characters_that_it_cannot_read(shipped, caplog):
+    checkpoint.load(shipped.out, tiny.QUIET).predict(["play jazz", "play 包裹"])
+    assert len(caplog.messages) == 1 and caplog.messages[0].startswith("1 of the texts hold characters")
+
+
 def test_the_manuals_snippet_and_predict_run_without_torch_and_agree(files, shipped):
     snippet = re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
     bar = "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', {}]))\n"
@@ -103,3 +133,23 @@ def test_a_recurrent_models_run_brings_its_own_files(files, workspace):
     result = api.export(checkpoint=run.folder, out="small", max_loss=0.05)
     assert result.loss <= 0.05 and "validation rows" in result.summary.markdown()
     assert not api.compare(run.folder, "small", gold=files / "valid.jsonl", max_drop=0.05).failed
+
+
+def test_a_pools_copies_of_the_runs_test_rows_are_left_out(files, workspace, monkeypatch):
+    write_utterances(TEST, workspace / "test.jsonl")
+    write_utterances([Utterance(row.text) for row in (*TEST, Utterance("a logged request"))], workspace / "logs.jsonl")
+    words = f"dataset.train={files}/train.jsonl", "dataset.test=test.jsonl", "model=slot_gated", "model.epochs=1"
+    run = api.run("dataset=files", *words, "tracking=none")
+
+    def stop(labels, train, pool, valid):
+        raise UserError(",".join(row.text for row in pool))
+
+    monkeypatch.setattr("nlusift.export.material.material_of", stop)
+    with pytest.raises(UserError, match=r"^a logged request$"):
+        api.export(checkpoint=run.folder, pool="logs.jsonl", out="small")
+
+
+def test_predict_keeps_a_domain_that_the_model_does_not_replace(shipped, tmp_path):
+    write_utterances([Utterance("play jazz", "play", "music")], tmp_path / "in.jsonl")
+    (row,) = api.predict(checkpoint=shipped.out, input=tmp_path / "in.jsonl").rows
+    assert (row.domain, row.extra["input_domain"]) == (None, "music")

@@ -3,7 +3,9 @@ import itertools
 import numpy as np
 import torch
 
+from nlusift.data.utterance import Slot
 from nlusift.models.decoding import TagDecoder
+from nlusift.models.encoding import Encoded
 from nlusift.models.recurrent import Attention
 
 TAGS = ["O", "B-a", "I-a", "B-b", "I-b"]
@@ -24,3 +26,10 @@ def test_attention_is_the_papers_formula():
     attention, states, query = Attention(4, 6), torch.randn(3, 4), torch.randn(6)
     weights = torch.cat([attention.v(torch.tanh(attention.w(h) + attention.u(query))) for h in states]).softmax(dim=0)
     torch.testing.assert_close(attention(states[None], query[None, None])[0, 0], weights @ states)
+
+
+def test_a_slot_takes_a_whole_subword_of_several_characters_also_at_the_start():
+    subwords = {"<s>": (0, 0), "▁": (0, 1), "北京": (0, 2), "上海": (2, 4), "冷": (4, 5)}
+    row = Encoded("北京上海冷", range(5), list(subwords.values()), 5)
+    logits = np.eye(3, dtype=np.float32)[[0, 0, 1, 1, 0]][row.anchors]
+    assert TagDecoder(["O", "B-city", "I-city"]).slots(row, logits) == (Slot("city", 0, 2), Slot("city", 2, 4))

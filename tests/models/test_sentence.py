@@ -83,6 +83,12 @@ def test_an_encoders_prompt_and_dense_layer_are_used(tmp_path):
         (["wie ist mein Kontostand", "spiel bitte etwas Jazz", "stell den Wecker"], language.MULTILINGUAL_ENCODER),
         (["我的余额是多少", "放点爵士乐"], language.MULTILINGUAL_ENCODER),
         (["what is the balance of my account"] * 40 + ["quel est mon solde"] * 8, language.MULTILINGUAL_ENCODER),
+        ((["what is the balance of my account"] * 9 + ["我的余额是多少"]) * 8, language.MULTILINGUAL_ENCODER),
+        (
+            (["what is the balance of my account"] * 9 + ["wie hoch ist mein Kontostand"]) * 8,
+            language.MULTILINGUAL_ENCODER,
+        ),
+        (["what is the balance of my account"] * 20 + ["muchas gracias por todo"], language.ENGLISH_ENCODER),
     ],
 )
 def test_the_encoder_knows_the_training_rows_language_and_is_named(texts, encoder):

@@ -17,6 +17,7 @@ from nlusift.data.formats import Columns, Files, one_role_each, read_utterances
 from nlusift.data.utterance import Utterance
 from nlusift.errors import UserError
 from nlusift.export.settings import STEPS
+from nlusift.metrics.predictions import prediction_files
 from nlusift.models.card import Card
 from nlusift.models.exported import GRAPH_FILE, LABELS_FILE, TOKENIZER_FILE
 from nlusift.models.protocol import Model
@@ -84,6 +85,8 @@ def export(
     rows |= _rows_of_run(checkpoint) if len(paths) < len(named) else {}
     rows |= {role: read_utterances(own, columns or Columns(), labelled=role != "pool") for role, own in paths.items()}
     rows |= {role: training_part(list(rows[role])) for role in ("train", "pool")}
+    tests = (read_utterances(path, labelled=False) for path in prediction_files(checkpoint).values())
+    rows["pool"] = drop_duplicates(rows["pool"], tests)
 
     from nlusift.export.graphs import exportable
     from nlusift.export.material import material_of
@@ -96,7 +99,10 @@ def export(
         search = Search(teacher, material_of(teacher.labels, **rows), steps, seed, runtime, Path(scratch))
         best = search.make(search.plan(layers)) if layers else search.smallest(max_loss)
         weights = checkpoint / "model" if (checkpoint / "model").is_dir() else checkpoint
-        notes = [*_notes(search, best, max_loss), f"Use it with: nlusift predict checkpoint={out} text=hello"]
+        notes = [
+            *_notes(search, best, max_loss, len(rows["valid"])),
+            f"Use it with: nlusift predict checkpoint={out} text=hello",
+        ]
         summary = Document(f"Wrote {out}: {best.plan}", list(_tables(search, best, weights)), notes=notes)
         with folder.writing() as draft:
             for name in _FILES:
@@ -105,7 +111,7 @@ def export(
 
 
 def _rows_of_run(folder: Path) -> dict[str, Sequence[Utterance]]:
-    """A run's own files, while they are as it found them. The rows of its test file stay out."""
+    """A run's own files, while they are as it found them."""
     try:
         record = Record.read(folder)
         settings = FilesSettings.parse(record.config["dataset"])
@@ -117,7 +123,7 @@ def _rows_of_run(folder: Path) -> dict[str, Sequence[Utterance]]:
         return {}
     test = corpus.tests["test"]
     train = [*corpus.train, *test] if corpus.test_held_out else corpus.train
-    return {"train": train, "pool": drop_duplicates(pool, [test]), "valid": corpus.valid}
+    return {"train": train, "pool": pool, "valid": corpus.valid}
 
 
 def _tables(search: "Search", best: "Candidate", weights: Path) -> Iterator[Table]:
@@ -159,7 +165,7 @@ def _speeds(model: Model, texts: Sequence[str]) -> tuple[float, float]:
     return len(texts) / (middle - start), 1000 * (time.perf_counter() - middle) / len(texts[:_TIMED_ALONE])
 
 
-def _notes(search: "Search", best: "Candidate", max_loss: float) -> Iterator[str]:
+def _notes(search: "Search", best: "Candidate", max_loss: float, valid_rows: int) -> Iterator[str]:
     from nlusift.export.judging import LEAST_ROWS
 
     more = "Give valid=FILES with labelled rows, or pool=FILES with more logged utterances."
@@ -171,6 +177,10 @@ def _notes(search: "Search", best: "Candidate", max_loss: float) -> Iterator[str
         yield f"The loss is more than max_loss={max_loss}."
     elif best.loss and best.loss.margin > max(2 * max_loss, 0.01):
         yield f"Too few rows to judge the loss to within max_loss={max_loss}; it may be off by the ± shown. {more}"
+    if not search.material.train:
+        yield "Give train=FILES too. A run's own files are used only if they are found from here, and unchanged."
+    if valid_rows and search.material.source == "pool rows":
+        yield f"The pool judged, since valid= has fewer than {LEAST_ROWS} rows that the model did not train on."
     if search.can_judge and search.tried[0].plan.layers and not best.plan.layers:
         yield "Fewer layers lost too much. More pool rows, or a greater max_loss=, would give a smaller model."
     if search.material.source == "training rows" and search.can_judge:

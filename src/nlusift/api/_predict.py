@@ -98,7 +98,7 @@ def _piped(columns: Columns) -> list[Utterance]:
 
 def _fields(row: Utterance, guess: Utterance) -> dict[str, object]:
     """The row's own fields and the model's. One of the row's that has a name of the model's is kept as `input_NAME`."""
-    fields = dict(row.extra)
+    fields = dict(row.extra) | ({"input_domain": row.domain} if row.domain and not guess.domain else {})
     for name, value in guess.extra.items():
         while name in fields:
             fields[name], value, name = value, fields[name], f"input_{name}"

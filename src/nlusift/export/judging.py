@@ -17,6 +17,8 @@ LEAST_ROWS = 100
 
 _TRUST = 0.6
 """The teacher's weight where the two disagree and no label says which is right."""
+_SLOTS_LOST, _SLOTS_LOST_BY_DISTILLING = 0.2, 0.7
+"""Of the slots on which they disagree. Rounding changes answers both ways, and a student's are mostly for the worse."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Judge:
     def accuracy(self, answers: Sequence[Utterance]) -> float | None:
         return score("intent_acc", count_rows(self.rows, answers)) if self.labelled and self.rows else None
 
-    def loss(self, student: Model, answers: Sequence[Utterance]) -> Loss:
+    def loss(self, student: Model, answers: Sequence[Utterance], *, distilled: bool) -> Loss:
         """`answers` are the student's to `rows`."""
         agree = np.array([ours.intent == theirs.intent for ours, theirs in zip(answers, self.answers, strict=True)])
         slots = None
@@ -58,9 +60,10 @@ class Judge:
                 slots = score("slot_f1", before) - score("slot_f1", after)
         else:
             losses = self._expected_losses(student, answers, agree)
-            if any(answer.slots for answer in self.answers):
-                taught = [replace(answer, no_slots=True) for answer in self.answers]
-                slots = (2 * _TRUST - 1) * (1 - score("slot_f1", count_rows(taught, answers)))
+        if slots is None and any(answer.slots for answer in self.answers):
+            taught = [replace(answer, no_slots=True) for answer in self.answers]
+            share = _SLOTS_LOST_BY_DISTILLING if distilled else _SLOTS_LOST
+            slots = share * (1 - score("slot_f1", count_rows(taught, answers)))
         margin = 1.96 * float(np.std(losses)) / len(losses) ** 0.5
         return Loss(float(np.mean(losses)), margin, slots, float(agree.mean()))
 

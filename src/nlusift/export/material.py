@@ -8,10 +8,12 @@ from nlusift.data.labels import LabelAligner, is_out_of_scope
 from nlusift.data.splits import partition
 from nlusift.data.utterance import Utterance
 from nlusift.export.judging import LEAST_ROWS
+from nlusift.metrics.logged import is_guess
 from nlusift.models.labels import Labels
 
 _JUDGED_SHARE = 0.4
 _MOST_JUDGED = 2000
+_LABELLED_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -39,5 +41,7 @@ def material_of(
     size = min(round(_JUDGED_SHARE * len(source)), _MOST_JUDGED)
     judging = partition(source, size, seed=0)[0] if size else []
     texts = [row.text for row in drop_duplicates([*train, *pool], [judging])]
-    labelled = all(row.intent in labels.intents or is_out_of_scope(row.intent or "") for row in judging)
-    return Material(train, texts, judging, labelled and bool(judging), "pool rows" if pool else "training rows")
+    known = [row for row in judging if row.intent in labels.intents or is_out_of_scope(row.intent or "")]
+    gold = [row for row in known if not is_guess(row)]
+    labelled = len(gold) > _LABELLED_SHARE * len(judging)
+    return Material(train, texts, gold if labelled else judging, labelled, "pool rows" if pool else "training rows")

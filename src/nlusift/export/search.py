@@ -8,14 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
-import numpy as np
-
 from nlusift.errors import UserError
 from nlusift.export.embeddings import QuantisedEmbedding
 from nlusift.export.graphs import Exportable, network_of
 from nlusift.export.judging import LEAST_ROWS, Judge, Loss
 from nlusift.export.material import Material
 from nlusift.export.student import cut_down, layer_count
+from nlusift.export.threshold import matched, probes, scope_scores
 from nlusift.export.writing import write_labels, write_model
 from nlusift.models import checkpoint
 from nlusift.models.answers import EVEN
@@ -124,10 +123,10 @@ class Search:
         write_model(model, folder, threshold, embeddings)
         exported = checkpoint.load(folder, self.runtime)
         assert isinstance(exported, Exported)
-        if plan.layers and isinstance(model, Sentence) and len(self.judge.texts) >= LEAST_ROWS:
-            self._match_threshold(exported)
+        if plan.layers and isinstance(self.teacher, Sentence):
+            self._match_threshold(self.teacher, exported)
         answers = exported.predict([row.text for row in self.judge.rows])
-        loss = self.judge.loss(exported, answers) if answers else None
+        loss = self.judge.loss(exported, answers, distilled=bool(plan.layers)) if answers else None
         self.tried.append(Candidate(plan, exported, loss, self.judge.accuracy(answers)))
         return self.tried[-1]
 
@@ -152,12 +151,10 @@ class Search:
         assert isinstance(self.teacher, Transformer)
         return lessons_of(self.teacher, self.material.texts, self.steps, self.seed)
 
-    def _match_threshold(self, student: Exported) -> None:
-        """A student's scope scores run higher than its teacher's, so the threshold moves as those near it do."""
-        before = np.array(self.judge.scope_scores)
-        after = student.output("scope_score", self.judge.texts)
-        near = np.argsort(np.abs(before - student.settings.threshold))[: max(len(before) // 5, 20)]
-        ranks = np.argsort(np.argsort(before))[near]
-        shift = float(np.median(np.sort(after)[ranks] - before[near]))
-        student.settings = student.settings.model_copy(update={"threshold": student.settings.threshold + shift})
+    def _match_threshold(self, teacher: Sentence, student: Exported) -> None:
+        made_up = probes(teacher, self.material.texts, self.seed)
+        before = [*self.judge.scope_scores, *scope_scores(teacher, made_up)]
+        after = scope_scores(student, [*self.judge.texts, *made_up])
+        threshold = matched(student.settings.threshold, before, after)
+        student.settings = student.settings.model_copy(update={"threshold": threshold})
         write_labels(student.labels, student.settings, student.folder)

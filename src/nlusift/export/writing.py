@@ -40,14 +40,20 @@ def write_model(model: Exportable, folder: Path, threshold: float, embeddings: Q
     graph = Graph(model, embeddings).eval()
     network = graph.network
     if isinstance(network, Recurrent):
-        tokenizer, limit, frame = _word_tokenizer(network), network.settings.max_length, (0, 0)
+        tokenizer, limit, frame, unknown_id = _word_tokenizer(network), network.settings.max_length, (0, 0), None
     else:
         own = network.tokenizer
-        tokenizer, limit, frame = _subword_tokenizer(own), own.limit, own.frame
+        tokenizer, limit, frame, unknown_id = (
+            _subword_tokenizer(own),
+            own.limit,
+            own.frame,
+            own.hf_tokenizer.unk_token_id,
+        )
     tokenizer.enable_truncation(limit)
     tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
     _write_graph(graph, folder / GRAPH_FILE, quantised=embeddings is not None)
-    write_labels(model.labels, ExportedSettings(max_length=limit, frame=frame, threshold=threshold), folder)
+    settings = ExportedSettings(max_length=limit, frame=frame, threshold=threshold, unknown_id=unknown_id)
+    write_labels(model.labels, settings, folder)
 
 
 def write_labels(labels: Labels, settings: ExportedSettings, folder: Path) -> None:

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from nlusift.data.tags import slots_of
+from nlusift.data.utterance import Slot
+from nlusift.models.encoding import Encoded
+
 
 class TagDecoder:
     """Viterbi search under the one rule of BIO: `I-x` follows only `B-x` or `I-x`."""
@@ -17,6 +21,11 @@ class TagDecoder:
         self.inside = np.flatnonzero(~self.may_start)
         places = {tag: index for index, tag in enumerate(tags)}
         self.begins = np.array([places.get(f"B-{types[index]}", index) for index in self.inside], dtype=np.intp)
+
+    def slots(self, row: Encoded, logits: NDArray[np.float32]) -> tuple[Slot, ...]:
+        """A slot that starts in a subword takes in the subword's other tokens."""
+        pairs = zip(self(logits), row.shares_anchor, strict=True)
+        return slots_of([f"I{tag[1:]}" if shares and tag[0] == "B" else tag for tag, shares in pairs], row.spans)
 
     def __call__(self, logits: NDArray[np.float32]) -> list[str]:
         """Decode one utterance's [tokens, tags] logits."""

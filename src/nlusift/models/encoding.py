@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from nlusift.data.words import Span, token_spans
+from nlusift.data.words import Span, is_word, token_spans
 from nlusift.errors import UserError
 
 NOWHERE: Span = (0, 0)
@@ -57,7 +57,25 @@ class Encoded:
     @cached_property
     def anchors(self) -> list[int]:
         """The subword that carries each token's tag: its first, or the text's first if the tokenizer drops it."""
-        return [subwords[0] if subwords else 0 for subwords in self.subwords]
+        return [self._first(subwords) if subwords else 0 for subwords in self.subwords]
+
+    def _first(self, subwords: list[int]) -> int:
+        """SentencePiece's bare ▁ at the start of a text has the offsets of the first character of what follows."""
+        if len(subwords) > 1:
+            (start, end), (next_start, next_end) = (self.offsets[position] for position in subwords[:2])
+            return subwords[start == next_start == 0 and end < next_end]
+        return subwords[0]
+
+    @cached_property
+    def shares_anchor(self) -> list[bool]:
+        """For each token, whether it is in one subword with the token before it, as Chinese characters often are."""
+        anchors = self.anchors
+        return [at > 0 and 0 < anchor == anchors[at - 1] for at, anchor in enumerate(anchors)]
+
+    def unknown(self, unknown_id: int | None) -> list[str]:
+        """The stretches of the text, other than punctuation, that read as the unknown token."""
+        found = (span for token, span in zip(self.ids, self.offsets, strict=True) if token == unknown_id)
+        return [stretch for span in found if (stretch := self.text[slice(*span)]).strip() and is_word(stretch)]
 
 
 def check_length(rows: Sequence[Encoded], work: str) -> None:

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from nlusift.data.tags import slots_of
 from nlusift.data.utterance import Slot, Target, Utterance
-from nlusift.models.answers import answer
+from nlusift.models.answers import answer, warn_of_unread
 from nlusift.models.card import Card
 from nlusift.models.decoding import TagDecoder
 from nlusift.models.encoding import Encoded
@@ -33,6 +32,8 @@ class ExportedSettings(ModelSettings):
     """How many tokens stand before and after every text."""
     threshold: float
     """The least scope score that is in scope."""
+    unknown_id: int | None = None
+    """The token for characters that a subword model cannot read."""
 
     def load(self, folder: Path, runtime: RuntimeSettings) -> "Exported":
         return Exported(self, folder, runtime)
@@ -87,17 +88,20 @@ class Exported:
 
     def predict(self, texts: Sequence[str]) -> list[Utterance]:
         answers, intents, domains = {}, self.labels.intents, list(self.labels.domains)
+        unread: list[str] = []
         for rows, out in self._run(texts):
             best, confidence = out["probabilities"].argmax(axis=1).tolist(), out["probabilities"].max(axis=1).tolist()
             for i, (row, score) in enumerate(zip(rows, out["scope_score"].tolist(), strict=True)):
                 domain = domains[out["domains"][i].argmax()] if domains else None
                 slots = self._slots(row, out["tags"][i]) if "tags" in out else ()
+                unread += row.unknown(self.settings.unknown_id)[:1]
                 scope = score, self.settings.threshold
                 answers[row.text] = answer(row.text, intents[best[i]], confidence[i], domain, slots, scope)
+        warn_of_unread(unread)
         return [answers[text] for text in texts]
 
     def _slots(self, row: Encoded, logits: NDArray[np.float32]) -> tuple[Slot, ...]:
-        return self.labels.slots(row.text, slots_of(self._decode(logits[row.anchors]), row.spans))
+        return self.labels.slots(row.text, self._decode.slots(row, logits[row.anchors]))
 
     def _run(self, texts: Sequence[str]) -> Iterator[tuple[list[Encoded], Outputs]]:
         """Each distinct text once. A long text's windows are averaged, but for their tags."""

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -15,10 +14,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
-from nlusift.data.tags import slots_of
 from nlusift.data.utterance import Target, Utterance
 from nlusift.errors import UserError
-from nlusift.models.answers import answer
+from nlusift.models.answers import answer, warn_of_unread
 from nlusift.models.batch import Batch, inference_batches
 from nlusift.models.decoding import TagDecoder
 from nlusift.models.encoding import Encoded
@@ -27,8 +25,6 @@ from nlusift.models.products import quick_products
 from nlusift.models.progress import progress_bar
 
 T = TypeVar("T")
-
-log = logging.getLogger(__name__)
 
 _CHARACTERS_AT_ONCE, _CHARACTERS_A_ROW = 2_000_000, 50
 _LEAST_SUBWORDS = 64
@@ -154,18 +150,13 @@ class Network(nn.Module, ABC):
             tags = None if logits.tags is None else logits.tags.cpu().split([len(row.spans) for row in rows])
             found = zip(rows, intents.tolist(), confidence.tolist(), self.scope(logits), strict=True)
             for i, (row, intent, p, scope) in enumerate(found):
-                slots = (
-                    () if tags is None else self.labels.slots(row.text, slots_of(decode(tags[i].numpy()), row.spans))
-                )
+                slots = () if tags is None else self.labels.slots(row.text, decode.slots(row, tags[i].numpy()))
                 unread.extend(self.unknown(row)[:1])
                 yield answer(row.text, self.labels.intents[intent], p, domains[i], slots, scope)
 
         with quick_products(len(texts)):
             predicted = self._ask(texts, answers, tagged=bool(self.labels.tags))
-        if unread:
-            log.warning(
-                '%d of the texts hold characters that the model cannot read, as in "%.20s".', len(unread), unread[0]
-            )
+        warn_of_unread(unread)
         return predicted
 
     def with_room(self, work: Callable[[], T]) -> T:

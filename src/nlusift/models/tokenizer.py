@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nlusift.data.words import is_word
 from nlusift.errors import UserError
 from nlusift.models.encoding import NOWHERE, Encoded
 
@@ -35,12 +34,7 @@ class SubwordTokenizer:
         ]
 
     def unknown(self, row: Encoded) -> list[str]:
-        """The stretches of a text, other than punctuation, that read as the unknown token."""
-        unknown = self.hf_tokenizer.unk_token_id
-        stretches = (
-            row.text[slice(*span)] for token, span in zip(row.ids, row.offsets, strict=True) if token == unknown
-        )
-        return [stretch for stretch in stretches if stretch.strip() and is_word(stretch)]
+        return row.unknown(self.hf_tokenizer.unk_token_id)
 
     def _tokens(self, texts: Sequence[str]) -> list[tuple[list[int], list[tuple[int, int]]]]:
         backend, shift = self.hf_tokenizer.backend_tokenizer, len(self.prompt)

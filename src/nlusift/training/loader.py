@@ -99,7 +99,8 @@ class Loader:
         def tags(row: Utterance, encoded: Encoded) -> list[int]:
             if not row.slots_marked:
                 return [UNMARKED] * len(encoded.spans)
-            return [tag_ids[tag] for tag in tags_of(tagged(row.slots), encoded.spans)]
+            pairs = zip(tags_of(tagged(row.slots), encoded.spans), encoded.shares_anchor, strict=True)
+            return [UNMARKED if shares else tag_ids[tag] for tag, shares in pairs]
 
         pairs = zip(rows, self.network.encode([row.text for row in rows]), strict=True)
         return [_Example(encoded, tags(row, encoded) if tag_ids else []) for row, encoded in pairs]
